@@ -1,0 +1,1 @@
+"""The echo front end: from a capture to evidence of how the face moved."""

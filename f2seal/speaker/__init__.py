@@ -1,0 +1,1 @@
+"""The speaker question: which words did the registered wearer speak live?"""

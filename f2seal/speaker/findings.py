@@ -1,0 +1,53 @@
+"""What the speaker examination stores and concludes."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class SpeakerStatus(StrEnum):
+    LIVE = "live"
+    PARTLY_LIVE = "partly_live"
+    NOT_LIVE = "not_live"
+    INCONCLUSIVE = "inconclusive"
+    NOT_ATTESTED = "not_attested"
+    NOT_CHECKED = "not_checked"
+
+
+class SpanFinding(StrEnum):
+    LIVE = "live"
+    NOT_LIVE = "not_live"
+    INCONCLUSIVE = "inconclusive"
+    SILENCE = "silence"
+
+
+@dataclass(frozen=True)
+class Span:
+    start_s: float
+    end_s: float
+    finding: SpanFinding
+    score: float | None = None
+    recomputed: bool = True
+
+
+@dataclass(frozen=True)
+class SpeakerFinding:
+    status: SpeakerStatus
+    score: float | None = None
+    spans: tuple[Span, ...] = ()
+
+
+@dataclass(frozen=True)
+class Attestation:
+    """What a leaf holds about the speaker. `evidence` is empty where no probe was heard."""
+
+    evidence: bytes = b""
+    score: bytes = b""
+
+
+class Agreement(StrEnum):
+    """How one block's sealed attestation compares with a fresh examination."""
+
+    AGREES = "agrees"
+    NOT_RECOMPUTED = "not_recomputed"  # the block, or context that it needs, is absent
+    EVIDENCE_DIFFERS = "evidence_differs"
+    SCORE_DIFFERS = "score_differs"
