@@ -1,0 +1,113 @@
+"""WAV in all its wrappers: RIFF, RIFX, RF64, BW64 and Wave64. The seal is the last chunk."""
+
+import struct
+from collections.abc import Iterator
+
+from .audio import TRUNCATED_NOTE, Note, NoteKind
+from .chunks import BIG, LITTLE, WAVE64, Chunk, names_from, sealed_chunks, twice, walk
+from .errors import DamagedError, UnsupportedError
+from .region import Piece, Region
+from .stored import StoredAudio
+from .wav_encoding import read_encoding
+
+SEAL_CHUNK = b"f2sl"
+SIZE_ELSEWHERE = 0xFFFFFFFF
+
+_WRAPPERS = {
+    b"RIFF": ("wav", LITTLE),
+    b"RIFX": ("rifx", BIG),
+    b"RF64": ("rf64", LITTLE),
+    b"BW64": ("bw64", LITTLE),
+    b"riff": ("w64", WAVE64),
+}
+# Chunks by which ffmpeg would take the audio, or its format, from somewhere else.
+_DECISIVE = (b"data", b"fmt ", b"XMA2", b"SMV0")
+
+
+class WavAudio(StoredAudio):
+    def __init__(self, file: Region, start: int) -> None:
+        self._lead, riff = file.part(0, start), file.part(start)
+        container, dialect = _WRAPPERS[riff.read(0, 4)]
+        self._magic, end = riff.unpack(dialect.header.format, 0, "the WAV header")
+        self._dialect = dialect
+        self._wide = container in ("rf64", "bw64")
+        first = dialect.header.size + 4 + len(dialect.suffix)
+        data_size = None
+        if self._wide:
+            name, size, end, data_size = riff.unpack("<4sIQQ", first, "the ds64 chunk")
+            if name != b"ds64" or size < 24 or size % 2:
+                raise DamagedError("the ds64 chunk, which holds the file's sizes, is damaged")
+        end += dialect.header.size - dialect.counted
+        self._list = chunks = walk(riff, dialect, first, end, b"data", data_size)
+        data, fact, seal = chunks.required(b"data"), chunks.only(b"fact"), chunks.only(SEAL_CHUNK)
+        fmt = chunks.required(b"fmt ")
+        self._refuse_hidden_audio(riff, data)
+        order = dialect.header.format[0]
+        encoding = read_encoding(fmt.body, fact.body if fact else None, order)
+        self._repair = data.declared != data.body.size
+        notes = chunks.notes(sealed=seal is not None)
+        if self._repair:
+            notes.append(_why_incomplete(data))
+        super().__init__(container, encoding, data.body, seal.body if seal else None, notes)
+
+    def _refuse_hidden_audio(self, riff: Region, data: Chunk) -> None:
+        """Players differ on pad bytes, so follow each path that one may take after the audio."""
+        end = data.body.end - riff.start
+        listed = [chunk.name for chunk in self._list.chunks]
+        later = listed[listed.index(b"data") + 1 :]
+        if b"XMA2" in listed or b"SMV0" in listed:
+            raise UnsupportedError("XMA and SMV files are not supported")
+        for offset in {end, end + self._dialect.padding(end)}:
+            for skew in {0, riff.start % 2}:
+                expected = [name for name in later if name in _DECISIVE]
+                for name in names_from(riff, self._dialect, offset, skew):
+                    if name in expected:
+                        expected.remove(name)
+                    elif name in _DECISIVE:
+                        raise twice(name)
+
+    def with_seal(self, seal: Region) -> Iterator[Piece]:
+        dialect = self._dialect
+        kept = [chunk for chunk in self._list.chunks if chunk.name != SEAL_CHUNK]
+        # Checked before packing, since a 32-bit field cannot take a larger size.
+        total = sum(chunk.body.size + 9 for chunk in kept) + self._list.stray.size + seal.size + 32
+        if dialect is not WAVE64:
+            narrow = total - self._data.size if self._wide else total
+            if narrow >= SIZE_ELSEWHERE:
+                raise UnsupportedError("with a seal the WAV would pass 4 GiB: use a sidecar")
+        chunks = [self._rewritten(chunk) for chunk in kept]
+        form = b"wave" + dialect.suffix if dialect is WAVE64 else b"WAVE"
+        body = Region.join(
+            [form, *sealed_chunks(dialect, chunks, self._list.stray, SEAL_CHUNK, seal)]
+        )
+        yield self._lead
+        if self._wide:
+            yield dialect.header.pack(self._magic, SIZE_ELSEWHERE) + body.read(0, 12)
+            yield struct.pack("<QQ", body.size, self._audio_body().size)
+            yield struct.pack("<Q", self._frames) if self._repair else body.read(28, 8)
+            yield body.part(36)
+        else:
+            yield dialect.header.pack(self._magic, body.size + dialect.counted)
+            yield body
+        yield self._list.tags
+
+    def _audio_body(self) -> Region:
+        return self._data if self._repair else self._list.required(b"data").body
+
+    def _rewritten(self, chunk: Chunk) -> Region:
+        if chunk.name == b"data":
+            declared = SIZE_ELSEWHERE if self._wide else None
+            return self._dialect.chunk(b"data", self._audio_body(), declared)
+        body = chunk.body
+        if chunk.name == b"fact" and self._repair and self.lossless and body.size >= 4:
+            count = struct.pack(self._dialect.header.format[0] + "I", min(self._frames, 2**32 - 1))
+            body = Region.join([count, body.part(4)])
+        return self._dialect.chunk(chunk.name, body)
+
+
+def _why_incomplete(data: Chunk) -> Note:
+    # Programs that write to a pipe declare about 2 or 4 GiB.
+    if 0 < data.declared < 0x7FFF0000:
+        return TRUNCATED_NOTE
+    message = f"the recording was not finished (data size is {max(data.declared, 0)})"
+    return Note(NoteKind.UNFINISHED, message)
