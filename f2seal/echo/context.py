@@ -1,0 +1,17 @@
+"""A sliding view of a stream, so that every stage needs bounded context and constant memory."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain, repeat
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def with_neighbours(items: Iterable[T], reach: int) -> Iterator[tuple[T, list[T | None]]]:
+    """Each item, and it amid `reach` neighbours either side. None stands beyond the ends."""
+    window: deque[T | None] = deque(repeat(None, reach), maxlen=2 * reach + 1)
+    for item in chain(items, repeat(None, reach)):
+        window.append(item)
+        if len(window) == window.maxlen and (centre := window[reach]) is not None:
+            yield centre, list(window)

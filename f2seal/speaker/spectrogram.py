@@ -1,0 +1,85 @@
+"""The speech band: a mel spectrogram on the CIR's time grid, and where there is speech in it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from f2seal.echo.band import Samples, power
+from f2seal.echo.cir import with_margins
+from f2seal.echo.context import with_neighbours
+
+Levels = NDArray[np.float32]
+
+BANDS = 40
+BAND_RANGE_HZ = (80.0, 7600.0)  # far below the probe, so that no echo reaches the speech side
+WINDOW_S = 0.05
+RANGE_DB = 60.0  # kept below the loudest speech nearby
+LEVEL_BLOCKS = 2
+SPECTROGRAM_CONTEXT_BLOCKS = LEVEL_BLOCKS + 1
+PEAK_REACH_S = 1.0
+ABOVE_FLOOR_DB = 12.0  # speech stands this far above the quietest moment nearby,
+BELOW_PEAK_DB = 30.0  # and is no further than this below the loudest, as breath and echo are
+SILENT_POWER = 1e-13
+
+
+@dataclass(frozen=True)
+class Spectrogram:
+    """One block.
+
+    mel: float32 (channels, slots, BANDS), from 0 (RANGE_DB down) to 1 (the loudest slot nearby).
+    speech_db: float32 (channels, slots), above zero where there is speech.
+    """
+
+    mel: Levels
+    speech_db: Levels
+
+
+def spectrograms(blocks: Iterable[Samples], rate_hz: int, slots: int) -> Iterator[Spectrogram]:
+    length = max(round(WINDOW_S * rate_hz), 2)
+    window = np.hanning(length + 2)[1:-1].astype(np.float32)
+    filters = _mel_filters(np.fft.rfftfreq(length, 1 / rate_hz))
+    starts = np.rint((np.arange(slots) + 0.5) * rate_hz / slots + length / 2).astype(np.intp)
+
+    def band_power(block: Samples, around: list[Samples | None]) -> Levels:
+        channels = []
+        for channel in range(block.shape[1]):
+            samples = with_margins(around, channel, rate_hz, length)
+            frames = sliding_window_view(samples, length)[starts] * window
+            spectra = np.fft.rfft(frames, norm="forward")[:, : len(filters)]
+            channels.append(power(spectra) @ filters)
+        heard = max(-(-len(block) * slots // rate_hz), 1)  # the last block can be short
+        return np.stack(channels)[:, :heard] + np.float32(SILENT_POWER)
+
+    powers = (band_power(block, around) for block, around in with_neighbours(blocks, 1))
+    for centre, around in with_neighbours(powers, LEVEL_BLOCKS):
+        yield _against_surroundings(centre, around, slots)
+
+
+def _against_surroundings(centre: Levels, around: list[Levels | None], slots: int) -> Spectrogram:
+    channels, heard, _ = centre.shape
+    level_db = 10 * np.log10(
+        np.concatenate([block.sum(axis=2) for block in around if block is not None], axis=1)
+    )
+    own = np.arange(heard) + slots * sum(block is not None for block in around[:LEVEL_BLOCKS])
+    distance_s = np.abs(np.arange(level_db.shape[1]) - own[:, None]) / np.float32(slots)
+    # Loud moments count for less with distance, so that the reference level has no steps.
+    fading_db = (np.maximum(distance_s - PEAK_REACH_S / 2, 0) ** 2 * 30).astype(np.float32)
+    peak_db = (level_db[:, None] - fading_db).max(axis=2)
+    floor_db = level_db.min(axis=1, keepdims=True)
+
+    mel = np.zeros((channels, slots, BANDS), np.float32)
+    mel[:, :heard] = np.maximum(1 + (10 * np.log10(centre) - peak_db[..., None]) / RANGE_DB, 0)
+    speech_db = np.full((channels, slots), -RANGE_DB, np.float32)
+    threshold_db = np.maximum(floor_db + ABOVE_FLOOR_DB, peak_db - BELOW_PEAK_DB)
+    speech_db[:, :heard] = level_db[:, own] - threshold_db
+    return Spectrogram(mel, speech_db)
+
+
+def _mel_filters(hz: NDArray[np.floating]) -> Levels:
+    """Triangles, float32 (bins, BANDS), over the bins up to the top of the speech band."""
+    low, high = (np.log1p(edge / 700) for edge in BAND_RANGE_HZ)
+    place = (np.log1p(hz[hz <= BAND_RANGE_HZ[1]] / 700) - low) / (high - low) * (BANDS + 1)
+    return np.maximum(1 - np.abs(place[:, None] - np.arange(1, BANDS + 1)), 0).astype(np.float32)

@@ -1,0 +1,14 @@
+"""The honest case and the four attacks of the F²Key paper."""
+
+from enum import StrEnum
+
+
+class Case(StrEnum):
+    HONEST = "honest"
+    REPLAY = "replay"  # the wearer's speech, played at a headset on a still face
+    DUB = "dub"  # played over the wearer saying something else
+    HYBRID = "hybrid"  # played over another person who mouths the same words in time
+    IMPOSTOR = "impostor"  # another person wears the headset and speaks
+
+
+ATTACKS = tuple(case for case in Case if case is not Case.HONEST)

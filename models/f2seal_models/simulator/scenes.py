@@ -1,0 +1,79 @@
+"""Who speaks, whose face wears the headset, and what that face is doing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from f2seal.errors import F2SealError
+from f2seal.probe import Probe
+from f2seal_models.cases import Case
+from f2seal_models.simulator.geometry import Face, Fit
+from f2seal_models.simulator.headset import Conditions, capture
+from f2seal_models.simulator.speech import Speech, talk
+
+
+@dataclass(frozen=True)
+class Wearer:
+    """A simulated person with their headset. Attackers borrow that headset, adjusted as it is."""
+
+    face: Face
+    fit: Fit
+    conditions: Conditions = field(default_factory=Conditions)
+    probe: Probe = field(default_factory=Probe)
+
+    @classmethod
+    def draw(cls, person: int, conditions: Conditions | None = None) -> "Wearer":
+        rng, conditions = np.random.default_rng([person, 0xFACE]), conditions or Conditions()
+        face = Face.draw(rng, difference_mm=conditions.face_difference_mm)
+        return cls(face, Fit.draw(rng), conditions)
+
+    def wear(
+        self,
+        speech: Speech,
+        rng: np.random.Generator,
+        *,
+        face: Face | None = None,
+        nonce: bytes | None = None,
+    ) -> NDArray[np.float32]:
+        """A capture of one new wearing, on the wearer's own face unless another is given."""
+        return capture(
+            speech,
+            face or self.face,
+            self.fit,
+            rng,
+            conditions=self.conditions,
+            probe=self.probe,
+            nonce=nonce,
+        )
+
+    def stage(
+        self,
+        case: Case,
+        utterances: Sequence[Speech],
+        seconds: float,
+        rng: np.random.Generator,
+        *,
+        others: Sequence[Speech] = (),
+    ) -> NDArray[np.float32]:
+        """A capture of `case`. `others` are the utterances of an impostor."""
+        stranger = Face.draw(rng, difference_mm=self.conditions.face_difference_mm)
+        if case is Case.IMPOSTOR:
+            if not others:
+                raise F2SealError("an impostor needs the utterances of a second speaker")
+            return self.wear(talk(others, seconds, rng), rng, face=stranger)
+        if case is Case.DUB:
+            if len(utterances) < 2:
+                raise F2SealError("a dub needs at least two utterances")
+            order = rng.permutation(len(utterances))
+            heard, mouthed = (
+                talk([utterances[index] for index in half], seconds, rng)
+                for half in np.array_split(order, 2)
+            )
+            return self.wear(Speech(heard.samples, mouthed.motion_mm), rng)
+        speech = talk(utterances, seconds, rng)
+        if case is Case.REPLAY:
+            speech = Speech(speech.samples, np.zeros_like(speech.motion_mm))
+        # The hybrid's stranger copies every movement exactly, which no person could.
+        return self.wear(speech, rng, face=stranger if case is Case.HYBRID else None)
