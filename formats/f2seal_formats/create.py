@@ -7,6 +7,7 @@ from typing import BinaryIO
 from .audio import SAMPLE_BYTES, AudioFormat
 from .chunks import LITTLE
 from .errors import UnsupportedError
+from .flac import write_flac
 from .region import Region
 from .samples import flip_sign
 from .wav import SEAL_CHUNK, SIZE_ELSEWHERE
@@ -65,4 +66,5 @@ def _write_wav(
 
 _WRITERS: dict[str, Callable[[BinaryIO, AudioFormat, Iterable[bytes], Region | None], None]] = {
     "wav": _write_wav,
+    "flac": write_flac,
 }

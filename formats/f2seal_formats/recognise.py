@@ -17,6 +17,7 @@ StrPath = str | os.PathLike[str]
 # Signature (after any ID3v2 tags), module and class. A module is imported when it is needed.
 _CONTAINERS = (
     (rb"(RIFF|RIFX|RF64|BW64)....WAVE|riff\x2e\x91\xcf\x11.{16}wave", "wav", "WavAudio"),
+    (rb"fLaC", "flac", "FlacAudio"),
 )
 _OTHER_AUDIO = (
     (rb"caff", "Core Audio (CAF)"),

@@ -1,0 +1,130 @@
+"""The frames of a FLAC file, counted from their own headers rather than from STREAMINFO."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count, islice
+from threading import Lock
+
+from .edge_tags import trailing_tags_size
+from .errors import DamagedError
+from .flac_codec import BadFrameError, CutShortError, decode, frame_size
+from .flac_frames import MAX_HEADER_BYTES, FrameHeader, StreamInfo, read_header
+from .limits import check_size
+from .region import Region
+
+_BATCH_SAMPLES = 1 << 18
+_BATCH_BYTES = 1 << 19
+_SEARCH_BYTES = 1 << 20  # for the last frame, beyond the size of one frame
+_MAX_LOOKALIKES = 4  # headers that coded samples happen to spell, after the last real one
+
+
+class FrameStream:
+    """Decodes in batches of whole frames. Every byte up to `end` is part of a valid frame.
+
+    Players skip or conceal a bad frame each in their own way, so one is never passed over.
+    """
+
+    def __init__(self, body: Region, info: StreamInfo) -> None:
+        if body.size == 0:
+            raise DamagedError("the file has a header but no audio")
+        first = read_header(body.read(0, MAX_HEADER_BYTES))
+        if first is None or not first.fits(info):
+            raise DamagedError("the first FLAC frame is damaged or does not match STREAMINFO")
+        self._body, self._first = body, first
+        self._sync = body.read(0, 2)
+        block = max(first.frames, 16)
+        low, high = (16, max(info.max_block, 17)) if first.variable else (block, block)
+        self._info, self._decoder_info = info, replace(info, min_block=low, max_block=high)
+        self.end, self.frames, self.cut_short = self._find_end()
+        self._offsets, self._starts = [0], [0]
+        self._indexing = Lock()
+
+    def _start_of(self, header: FrameHeader) -> int:
+        steps = header.number - self._first.number
+        return steps if header.variable else steps * self._first.frames
+
+    def _find_end(self) -> tuple[int, int, bool]:
+        body, info = self._body, self._info
+        tags_at = body.size - trailing_tags_size(body)
+        check_size(body.size - tags_at, "the tag after the audio")
+        base = max(tags_at - info.max_frame_bytes - _SEARCH_BYTES, 0)
+        tail = body.read(base, body.size)
+        fitting = (found for found in _headers_backwards(tail) if found[1].fits(info))
+        candidates = list(islice(fitting, _MAX_LOOKALIKES))
+        if not candidates:
+            raise DamagedError("the file ends in a long run of bytes that are not FLAC frames")
+        for offset, header in candidates:
+            data = tail[offset : offset + info.max_frame_bytes]
+            start = self._start_of(header)
+            try:
+                likely = min(max(tags_at - base - offset, 1), len(data))
+                size = frame_size(self._decoder_info, data, header.frames, likely)
+                found, after = (base + offset + size, start + header.frames, False), offset + size
+            except CutShortError:
+                if offset + len(data) < len(tail):
+                    continue
+                found, after = (base + offset, start, True), offset + 1
+            except BadFrameError:
+                continue
+            # Players look for frames in whatever follows, tags included.
+            if found[1] >= 0 and not any(_headers_backwards(tail[after:])):
+                return found
+        # Left for decoding to report, so that the audio before the damage can still be compared.
+        last = candidates[0][1]
+        return body.size, max(self._start_of(last), 0) + last.frames, False
+
+    def batches(self, start: int = 0) -> Iterator[tuple[int, bytes]]:
+        """Canonical samples and where they start, from the batch that holds frame `start`."""
+        for index in count(bisect_right(self._starts, start) - 1):
+            with self._indexing:
+                if self._starts[index] >= self.frames:
+                    return
+                if index + 1 == len(self._starts):
+                    self._index_batch()
+            if self._starts[index + 1] > start:
+                yield self._starts[index], self._decode_batch(index)
+
+    def _decode_batch(self, index: int) -> bytes:
+        offset, end = self._offsets[index : index + 2]
+        start, stop = self._starts[index : index + 2]
+        try:
+            return decode(self._decoder_info, self._body.read(offset, end - offset), stop - start)
+        except BadFrameError:
+            raise self._damage(start, stop) from None
+
+    def _index_batch(self) -> None:
+        """Follow the chain of headers: ffmpeg drops frames that are too long or out of turn."""
+        info, base, first = self._info, self._offsets[-1], self._starts[-1]
+        data = self._body.part(0, self.end).read(base, _BATCH_BYTES + info.max_frame_bytes)
+        offset, start, header = 0, first, read_header(data[:MAX_HEADER_BYTES])
+        while offset < _BATCH_BYTES // 2 and (start - first) * info.channels < _BATCH_SAMPLES:
+            if header is None or not header.fits(info):
+                raise self._damage(first, start)
+            start += header.frames
+            if start >= self.frames:
+                if start > self.frames or base + len(data) < self.end:
+                    raise self._damage(first, start)
+                offset = len(data)
+                break
+            while (offset := data.find(self._sync, offset + 2)) >= 0:
+                header = read_header(data[offset : offset + MAX_HEADER_BYTES])
+                if header and self._start_of(header) == start:
+                    break
+            else:
+                raise self._damage(first, start)
+        self._offsets.append(base + offset)
+        self._starts.append(start)
+
+    def _damage(self, start: int, stop: int) -> DamagedError:
+        low, high = start // self._info.rate_hz, stop // self._info.rate_hz + 1
+        return DamagedError(
+            f"FLAC frames are damaged, missing or added between {low} s and {high} s"
+        )
+
+
+def _headers_backwards(data: bytes) -> Iterator[tuple[int, FrameHeader]]:
+    offset = len(data)
+    while (offset := data.rfind(b"\xff", 0, offset)) >= 0:
+        if header := read_header(data[offset : offset + MAX_HEADER_BYTES]):
+            yield offset, header
