@@ -59,7 +59,7 @@ class FlacAudio(Audio):
     def blocks(self) -> Iterator[Block]:
         rate_hz, frame_bytes = self.format.rate_hz, self.format.frame_bytes
         size, pending = rate_hz * frame_bytes, bytearray()
-        for _, data in self._stream.batches():
+        for data in self._stream.samples():
             view = memoryview(data)
             while len(pending) + len(view) >= size:
                 cut = size - len(pending)
@@ -70,12 +70,7 @@ class FlacAudio(Audio):
             yield Block(bytes(pending), len(pending) // frame_bytes)
 
     def read_frames(self, start: int, count: int) -> bytes:
-        size, found = self.format.frame_bytes, []
-        for first, data in self._stream.batches(start):
-            found.append(data[max(start - first, 0) * size : (start + count - first) * size])
-            if first + len(data) // size >= start + count:
-                break
-        return b"".join(found)
+        return self._stream.read(start, start + count)
 
     def with_seal(self, seal: Region) -> Iterator[Piece]:
         info, stream = self._info, self._stream

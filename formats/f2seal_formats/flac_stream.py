@@ -1,7 +1,9 @@
 """The frames of a FLAC file, counted from their own headers rather than from STREAMINFO."""
 
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import count, islice
 from threading import Lock
@@ -13,8 +15,9 @@ from .flac_frames import MAX_HEADER_BYTES, FrameHeader, StreamInfo, read_header
 from .limits import check_size
 from .region import Region
 
+_THREADS = 2
 _BATCH_SAMPLES = 1 << 18
-_BATCH_BYTES = 1 << 19
+_BATCH_BYTES = 1 << 18
 _SEARCH_BYTES = 1 << 20  # for the last frame, beyond the size of one frame
 _MAX_LOOKALIKES = 4  # headers that coded samples happen to spell, after the last real one
 
@@ -39,6 +42,7 @@ class FrameStream:
         self.end, self.frames, self.cut_short = self._find_end()
         self._offsets, self._starts = [0], [0]
         self._indexing = Lock()
+        self._last_read = -1, b""
 
     def _start_of(self, header: FrameHeader) -> int:
         steps = header.number - self._first.number
@@ -74,16 +78,39 @@ class FrameStream:
         last = candidates[0][1]
         return body.size, max(self._start_of(last), 0) + last.frames, False
 
-    def batches(self, start: int = 0) -> Iterator[tuple[int, bytes]]:
-        """Canonical samples and where they start, from the batch that holds frame `start`."""
+    def read(self, start: int, stop: int) -> bytes:
+        size, found = self._info.sample_bytes * self._info.channels, []
         for index in count(bisect_right(self._starts, start) - 1):
-            with self._indexing:
-                if self._starts[index] >= self.frames:
+            if self._starts[index] >= stop or not self._has_batch(index):
+                break
+            first, end = self._starts[index : index + 2]
+            if end > start:
+                cached, data = self._last_read
+                if cached != index:
+                    data = self._decode_batch(index)
+                    self._last_read = index, data
+                found.append(data[max(start - first, 0) * size : (stop - first) * size])
+        return b"".join(found)
+
+    def samples(self) -> Iterator[bytes]:
+        """All the canonical samples, decoded a few batches ahead on other threads."""
+
+        def batch(index: int) -> bytes:
+            return self._decode_batch(index) if self._has_batch(index) else b""
+
+        with ThreadPoolExecutor(_THREADS) as pool:
+            ahead = deque(pool.submit(batch, index) for index in range(_THREADS + 1))
+            for index in count(len(ahead)):
+                if not (data := ahead.popleft().result()):
                     return
-                if index + 1 == len(self._starts):
-                    self._index_batch()
-            if self._starts[index + 1] > start:
-                yield self._starts[index], self._decode_batch(index)
+                ahead.append(pool.submit(batch, index))
+                yield data
+
+    def _has_batch(self, index: int) -> bool:
+        with self._indexing:
+            while len(self._starts) <= index + 1 and self._starts[-1] < self.frames:
+                self._index_batch()
+            return len(self._starts) > index + 1
 
     def _decode_batch(self, index: int) -> bytes:
         offset, end = self._offsets[index : index + 2]
@@ -98,7 +125,7 @@ class FrameStream:
         info, base, first = self._info, self._offsets[-1], self._starts[-1]
         data = self._body.part(0, self.end).read(base, _BATCH_BYTES + info.max_frame_bytes)
         offset, start, header = 0, first, read_header(data[:MAX_HEADER_BYTES])
-        while offset < _BATCH_BYTES // 2 and (start - first) * info.channels < _BATCH_SAMPLES:
+        while offset < _BATCH_BYTES and (start - first) * info.channels < _BATCH_SAMPLES:
             if header is None or not header.fits(info):
                 raise self._damage(first, start)
             start += header.frames

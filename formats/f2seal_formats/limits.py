@@ -8,7 +8,7 @@ MAX_RATE_HZ = 768_000
 MAX_SEAL_BYTES = 250 << 20  # an ID3v2 tag ends at 256 MiB
 MAX_HEADER_BYTES = 16 << 20  # any one structure that is read whole
 MAX_CODED_SECOND_BYTES = 32 << 20
-MAX_PACKETS_PER_SECOND = 4000
+MAX_PACKETS_PER_SECOND = 50_000
 MAX_PARTS = 20_000  # chunks, metadata blocks, tag fields, or boxes outside movie fragments
 MAX_NESTING = 12
 

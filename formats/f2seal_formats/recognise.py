@@ -18,6 +18,9 @@ StrPath = str | os.PathLike[str]
 _CONTAINERS = (
     (rb"(RIFF|RIFX|RF64|BW64)....WAVE|riff\x2e\x91\xcf\x11.{16}wave", "wav", "WavAudio"),
     (rb"fLaC", "flac", "FlacAudio"),
+    (rb"FORM....AIF[FC]", "aiff", "AiffAudio"),
+    (rb"OggS", "ogg", "OggAudio"),
+    (rb"....(ftyp|moov)|\0\0\0\x08wide", "mp4", "Mp4Audio"),
 )
 _OTHER_AUDIO = (
     (rb"caff", "Core Audio (CAF)"),
@@ -40,6 +43,13 @@ _OTHER_AUDIO = (
     (rb"\xff[\xf0\xf1\xf8\xf9]|ADIF", "raw AAC"),
     (rb"\x0b\x77", "AC-3"),
     (rb"\x7f\xfe\x80\x01", "DTS"),
+)
+# What is left of a header whose signature was hit, so that a folder walk does not skip the file.
+_DAMAGED_SIGNATURE = (
+    rb".{8}(WAVE(fmt |JUNK|bext|ds64)|AIF[FC](COMM|FVER)|M4[AB] \0)"
+    rb"|RIFF(.{8}fmt |.{0,7}\Z)|FORM.{8}(COMM|FVER)"
+    rb"|....[\0\x80]\0\0\x22(?P<block>..)(?P=block)"
+    rb"|.{28}(\x01vorbis|OpusHead|\x7fFLAC)"
 )
 
 
@@ -76,11 +86,15 @@ def parse(file: Region) -> Audio:
     head = file.read(start, 64)
     for signature, module, name in _CONTAINERS:
         if re.match(signature, head, re.DOTALL):
-            audio: Audio = getattr(import_module(f".{module}", __package__), name)(file, start)
-            return audio
+            return _container(module, name)(file, start)
     for signature, name in _OTHER_AUDIO:
         if re.match(signature, head, re.DOTALL):
             raise UnsupportedError(f"{name} files are not supported")
-    if start:
-        raise DamagedError("the file has an ID3 tag but no audio after it")
-    raise NotAudioError("not an audio file")
+    if re.match(_DAMAGED_SIGNATURE, head, re.DOTALL):
+        raise DamagedError("the first bytes of the recording's header are damaged or missing")
+    return _container("mp3", "Mp3Audio")(file, start)
+
+
+def _container(module: str, name: str) -> Callable[[Region, int], Audio]:
+    found: Callable[[Region, int], Audio] = getattr(import_module(f".{module}", __package__), name)
+    return found
