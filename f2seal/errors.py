@@ -3,3 +3,7 @@
 
 class F2SealError(Exception):
     """Bad input or a refused request, worded for the user."""
+
+
+class AlreadySealed(F2SealError):
+    """The file has a seal, and sealing again was not asked for."""

@@ -1,0 +1,1 @@
+"""Checking: four questions answered apart, and the verdict that follows from them."""

@@ -1,0 +1,55 @@
+"""The comparison that everything else rests on: is this audio, block for block, what was sealed?"""
+
+import hashlib
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+
+from f2seal.progress import Progress, reported_blocks, unreported
+from f2seal.wire.leaf import Leaf
+from f2seal.wire.stream import Seal
+from f2seal_formats import Audio, AudioFormat, Block, DamagedError
+
+
+def same_format(one: AudioFormat, other: AudioFormat) -> bool:
+    """Length aside: it is counted from the blocks, never taken from a header."""
+    return replace(one, frames=None) == replace(other, frames=None)
+
+
+class Comparison:
+    """Reads the audio once, so that the speaker is examined on the very bytes that were hashed."""
+
+    def __init__(self, audio: Audio, seal: Seal, progress: Progress = unreported) -> None:
+        self.damage: DamagedError | None = None
+        self._matched = False
+        self.pairs = self._compare(audio, seal, progress)
+        """Each held block with its leaf (None if withheld), up to the first that differs."""
+
+    def matches(self) -> bool:
+        deque(self.pairs, maxlen=0)
+        return self._matched
+
+    def _compare(
+        self, audio: Audio, seal: Seal, progress: Progress
+    ) -> Iterator[tuple[Block, Leaf | None]]:
+        if not same_format(audio.format, seal.statement.format):
+            return
+        blocks = reported_blocks(audio, "Checking", progress)
+        try:
+            for index, leaf in enumerate(seal.leaves()):
+                if index not in seal.held:
+                    continue
+                block = next(blocks, None)
+                frames = seal.statement.frames_in(range(index, index + 1))
+                if block is None or block.frames != frames or not _fits(block, leaf):
+                    return
+                yield block, leaf
+            self._matched = next(blocks, None) is None
+        except DamagedError as error:
+            self.damage = error
+
+
+def _fits(block: Block, leaf: Leaf | None) -> bool:
+    if leaf is None:
+        return block.data == bytes(len(block.data))
+    return hashlib.sha256(block.data).digest() == leaf.block_hash

@@ -1,0 +1,120 @@
+"""What a check concludes: four answers, and the verdict that follows from them."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+
+from f2seal.checking.problems import Problem
+from f2seal.editmap.findings import Change, Stretch
+from f2seal.keys.registration import Registration
+from f2seal.keys.trust import TrustSource
+from f2seal.recording import Place
+from f2seal.speaker.findings import SpeakerFinding, SpeakerStatus
+from f2seal.verdict import Verdict, worst
+from f2seal.wire.statement import Event
+
+
+class AudioStatus(StrEnum):
+    INTACT = "intact"
+    ALTERED = "altered"
+    EXCERPT = "excerpt"
+    DERIVED = "derived"
+    UNKNOWN = "unknown"
+
+
+class SignerStatus(StrEnum):
+    TRUSTED = "trusted"
+    UNKNOWN = "unknown"
+    REVOKED = "revoked"
+    INVALID = "invalid"
+    NONE = "none"
+
+
+class TimeStatus(StrEnum):
+    STAMPED = "stamped"
+    UNTRUSTED = "untrusted"
+    CLAIMED = "claimed"
+    INVALID = "invalid"
+    NONE = "none"
+
+
+@dataclass(frozen=True)
+class AudioFinding:
+    status: AudioStatus = AudioStatus.UNKNOWN
+    changes: tuple[Change, ...] = ()
+    proven: tuple[Stretch, ...] = ()
+    """The stretches of this file that are, sample for sample, what was sealed."""
+    sealed_duration_s: float | None = None
+    """For a derived copy, the length of its parent in whole seconds."""
+
+
+@dataclass(frozen=True)
+class SignerFinding:
+    status: SignerStatus = SignerStatus.NONE
+    fingerprint: str | None = None
+    registration: Registration | None = None
+    source: TrustSource | None = None
+
+    @property
+    def name(self) -> str | None:
+        return self.registration.name if self.registration else None
+
+
+@dataclass(frozen=True)
+class TimeFinding:
+    status: TimeStatus = TimeStatus.NONE
+    at: datetime | None = None
+
+
+@dataclass(frozen=True)
+class SealFacts:
+    """What else a seal with a valid signature says. All of it is the signer's claim."""
+
+    id: bytes
+    place: Place
+    notes: tuple[str, ...]
+    events: tuple[Event, ...]
+    coded_probe: bool
+    parent_id: bytes | None
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The answers for a file. With several seals, those of the one that fared worst."""
+
+    path: Path
+    audio: AudioFinding = field(default_factory=AudioFinding)
+    signer: SignerFinding = field(default_factory=SignerFinding)
+    time: TimeFinding = field(default_factory=TimeFinding)
+    speaker: SpeakerFinding = field(default=SpeakerFinding(SpeakerStatus.NOT_CHECKED))
+    problems: tuple[Problem, ...] = ()
+    seal: SealFacts | None = None
+    other_seals: tuple["Finding", ...] = ()
+
+    @property
+    def verdict(self) -> Verdict:
+        return worst([self._earned(), *(problem.code.allows for problem in self.problems)])
+
+    def _earned(self) -> Verdict:
+        # Problems only take away. The answers must earn the verdict, so that a problem that
+        # nobody thought to report cannot leave a file verified.
+        if self.audio.status is AudioStatus.ALTERED or self.signer.status is SignerStatus.INVALID:
+            return Verdict.FAILED
+        if self.audio.status is AudioStatus.UNKNOWN:
+            return Verdict.UNPROVEN
+        if self.signer.status is not SignerStatus.TRUSTED or not self.signer.registration:
+            return Verdict.UNPROVEN
+        speaker_holds = self.signer.registration.model is None or self.speaker.status in (
+            SpeakerStatus.LIVE,
+            SpeakerStatus.NOT_CHECKED,
+        )
+        if self.audio.status is AudioStatus.INTACT and speaker_holds:
+            return Verdict.VERIFIED
+        return Verdict.PARTIAL
+
+    def to_json(self) -> dict[str, object]:
+        """The object that `f2seal check --json` prints."""
+        from f2seal.checking.to_json import finding_to_json
+
+        return finding_to_json(self)

@@ -1,0 +1,97 @@
+"""A finding as the JSON of `f2seal check --json`. The field names are a contract."""
+
+import math
+
+from f2seal.checking.findings import AudioFinding, Finding, SealFacts, SignerFinding
+from f2seal.editmap.findings import Stretch
+from f2seal.speaker.findings import SpeakerFinding
+from f2seal.wire.times import time_to_json
+
+Json = dict[str, object]
+
+
+def finding_to_json(finding: Finding) -> Json:
+    others = [_answers(other) for other in finding.other_seals]
+    return {"path": str(finding.path), **_answers(finding), "other_seals": others}
+
+
+def _answers(finding: Finding) -> Json:
+    at = finding.time.at
+    return {
+        "verdict": finding.verdict.value,
+        "audio": _audio(finding.audio),
+        "signer": _signer(finding.signer),
+        "time": {"status": finding.time.status.value, "at": at and time_to_json(at)},
+        "speaker": _speaker(finding.speaker),
+        "problems": [{"code": p.code.value, "message": p.message} for p in finding.problems],
+        "seal": finding.seal and _seal(finding.seal),
+    }
+
+
+def _audio(audio: AudioFinding) -> Json:
+    return {
+        "status": audio.status.value,
+        "changes": [{"kind": change.kind.value, **_stretch(change)} for change in audio.changes],
+        "proven": [_stretch(stretch) for stretch in audio.proven],
+        "sealed_duration": _number(audio.sealed_duration_s),
+    }
+
+
+def _stretch(stretch: Stretch) -> Json:
+    return {
+        "start": _number(stretch.start_s),
+        "end": _number(stretch.end_s),
+        "sealed_start": _number(stretch.sealed_start_s),
+        "sealed_end": _number(stretch.sealed_end_s),
+    }
+
+
+def _signer(signer: SignerFinding) -> Json:
+    model = signer.registration.model if signer.registration else None
+    return {
+        "status": signer.status.value,
+        "name": signer.name,
+        "fingerprint": signer.fingerprint,
+        "source": signer.source and signer.source.value,
+        "wearer": model and model.wearer,
+        "error_rates": [
+            {"name": rate.name, "errors": rate.errors, "trials": rate.trials}
+            for rate in (model.rates if model else ())
+        ],
+    }
+
+
+def _speaker(speaker: SpeakerFinding) -> Json:
+    return {
+        "status": speaker.status.value,
+        "score": _number(speaker.score),
+        "spans": [
+            {
+                "start": _number(span.start_s),
+                "end": _number(span.end_s),
+                "finding": span.finding.value,
+                "score": _number(span.score),
+                "recomputed": span.recomputed,
+            }
+            for span in speaker.spans
+        ],
+    }
+
+
+def _seal(seal: SealFacts) -> Json:
+    return {
+        "id": seal.id.hex(),
+        "place": seal.place.value,
+        "notes": list(seal.notes),
+        "events": [
+            {"kind": event.kind, "sealed_start": event.start_s, "sealed_end": event.end_s}
+            for event in seal.events
+        ],
+        "coded_probe": seal.coded_probe,
+        "parent": seal.parent_id and seal.parent_id.hex(),
+    }
+
+
+def _number(value: float | None) -> float | None:
+    # JSON has no NaN or infinity.
+    return round(float(value), 3) if value is not None and math.isfinite(value) else None

@@ -1,0 +1,1 @@
+"""The edit map: where altered audio differs from what was sealed, and what is still proven."""

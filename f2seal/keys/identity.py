@@ -1,0 +1,68 @@
+"""The signer's identity: a name and an unlocked private key."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from f2seal.errors import F2SealError
+from f2seal.keys.home import find_home
+from f2seal.keys.keyfile import KeyFile, create_key_file, read_key_file, require_no_key_file
+from f2seal.keys.registration import Registration, require_name
+from f2seal.keys.store import store_registration
+
+if TYPE_CHECKING:
+    from f2seal.speaker.model import SpeakerModel
+
+Passphrase = str | Callable[[], str] | None
+"""The passphrase, or a function that asks for it and is called only when it is needed."""
+
+
+@dataclass(frozen=True)
+class Identity:
+    name: str
+    home: Path
+    key: Ed25519PrivateKey = field(repr=False)
+
+    @property
+    def public_key(self) -> bytes:
+        return self.key.public_key().public_bytes_raw()
+
+
+def create_identity(
+    name: str, *, passphrase: Passphrase, home: str | os.PathLike[str] | None = None
+) -> Identity:
+    """Make a key and its first registration. `passphrase=None` stores the key unencrypted."""
+    identity = Identity(require_name(name), find_home(home), Ed25519PrivateKey.generate())
+    require_no_key_file(identity.home)
+    chosen = passphrase() if callable(passphrase) else passphrase
+    if chosen == "":
+        raise F2SealError("the passphrase is empty. Choose one, or use --no-passphrase.")
+    create_key_file(KeyFile.lock(name, identity.key, chosen), identity.home)
+    register(identity)
+    return identity
+
+
+def load_identity(
+    *, passphrase: Passphrase = None, home: str | os.PathLike[str] | None = None
+) -> Identity:
+    """Unlock the key. With no `passphrase`, an encrypted key takes F2SEAL_PASSPHRASE."""
+    folder = find_home(home)
+    key_file = read_key_file(folder)
+    if callable(passphrase):
+        passphrase = None if key_file.salt is None else passphrase()
+    if passphrase is None:
+        passphrase = os.environ.get("F2SEAL_PASSPHRASE")
+    return Identity(key_file.name, folder, key_file.unlock(passphrase))
+
+
+def register(identity: Identity, model: SpeakerModel | None = None) -> Registration:
+    """Sign and keep a new registration, and make it the current one for the model's wearer."""
+    registration = Registration.sign(identity.name, model, identity.key)
+    store_registration(registration, identity.home)
+    return registration

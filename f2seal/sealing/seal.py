@@ -1,0 +1,171 @@
+"""Sealing a recording: in place, into a new file, or in a sidecar."""
+
+import shutil
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+from f2seal.checking.check import check_recording
+from f2seal.checking.comparison import Comparison
+from f2seal.errors import AlreadySealed, F2SealError
+from f2seal.keys.identity import Identity
+from f2seal.keys.registration import Registration
+from f2seal.keys.store import current_registration
+from f2seal.keys.trust import Trust
+from f2seal.progress import Progress, reported_blocks, unreported
+from f2seal.recording import Place, Recording, StrPath, errors_naming, open_recording, sidecar_of
+from f2seal.sealing.attest import fill_draft
+from f2seal.sealing.draft import Draft, spool
+from f2seal.speaker.findings import SpeakerFinding
+from f2seal.verdict import Verdict
+from f2seal.wire import times
+from f2seal.wire.cbor import Malformed
+from f2seal.wire.statement import OPAQUE_KIND, Event, EventKind, Statement, require_notes
+from f2seal.wire.stream import MAX_SEALS, read_seals
+from f2seal_formats import (
+    Audio,
+    NotAudioError,
+    NoteKind,
+    UnsupportedError,
+    atomic_write,
+    lock,
+    open_opaque,
+    write_seal,
+)
+
+
+@dataclass(frozen=True)
+class Sealed:
+    """What was signed, and where the seal is."""
+
+    path: Path
+    """The file that holds the seal: the recording, its sealed copy or its sidecar."""
+    seal_id: bytes
+    registration: Registration
+    duration_s: float | None
+    """None for a file that was sealed as plain bytes."""
+    speaker: SpeakerFinding
+    remarks: tuple[str, ...]
+
+
+def seal(
+    path: StrPath,
+    identity: Identity,
+    *,
+    out: StrPath | None = None,
+    sidecar: bool = False,
+    again: bool = False,
+    notes: Iterable[str] = (),
+    wearer: str | None = None,
+    nonce: bytes | None = None,
+    events: Iterable[Event] = (),
+    progress: Progress = unreported,
+) -> Sealed:
+    """Seal `path` in place, unless `out` or `sidecar` is given, under the current registration.
+
+    `nonce` and `events` are the recorder's. A file that has a seal raises `AlreadySealed`,
+    unless `again`, which keeps the earlier seal. Whatever is raised, nothing was changed.
+    """
+    if out is not None and sidecar:
+        raise F2SealError("choose a new file or a sidecar, not both.")
+    signed_notes = require_notes(list(notes))
+    registration = current_registration(wearer=wearer, home=identity.home)
+    if registration.public_key != identity.public_key:
+        raise F2SealError(f"the current registration in {identity.home} is for another key.")
+    with errors_naming(path), ExitStack() as resources:
+        held = resources.enter_context(lock(path))
+        recording = resources.enter_context(open_recording(path))
+        audio = _audio_to_seal(recording, sidecar, resources)
+        if recording.streams and not again:
+            raise AlreadySealed("it is already sealed, and was left alone. --again adds a seal.")
+        if out is not None and Path(out).exists():
+            raise F2SealError(f"{out} already exists. Nothing was changed.")
+        kept = _streams_to_keep(recording, out, sidecar)
+        earlier = _newest_id(kept)
+        remarks = [note.message for note in audio.notes] + _earlier_remarks(recording, identity)
+
+        draft = Draft(audio.format, resources.enter_context(spool()))
+        blocks = reported_blocks(audio, "Sealing", progress)
+        speaker = fill_draft(draft, blocks, registration.model, nonce)
+        if not draft.leaf_digests:
+            raise F2SealError("the file has a header but no audio. Nothing was changed.")
+        statement = Statement(
+            registration_id=registration.id,
+            time=times.now(),
+            format=draft.format,
+            leaf_digests=draft.leaf_digests,
+            speaker=speaker.status,
+            notes=signed_notes,
+            nonce=nonce,
+            events=(*events, *_recovery(audio, draft.duration_s)),
+            earlier=earlier,
+        )
+        stream = resources.enter_context(spool())
+        seal_id = draft.sign(statement, identity, stream)
+        for older in kept:
+            older.seek(0)
+            shutil.copyfileobj(older, stream)
+
+        if sidecar:
+            target = sidecar_of(path)
+            with atomic_write(target, overwrite=bool(kept)) as file:
+                stream.seek(0)
+                shutil.copyfileobj(stream, file)
+                held.require_unchanged()
+        else:
+            target = Path(path if out is None else out)
+            write_seal(path, stream, out=out, verify=partial(require_match, progress=progress))
+    duration_s = None if audio.format.sample_kind == OPAQUE_KIND else draft.duration_s
+    return Sealed(target, seal_id, registration, duration_s, speaker, tuple(remarks))
+
+
+def require_match(written: Audio, *, progress: Progress = unreported) -> None:
+    """Hold a file that was just written against its own newest seal, as a checker will."""
+    stream = written.open_seal()
+    newest = next(read_seals(stream)).verify_signature() if stream else None
+    if not newest or not Comparison(written, newest, progress).matches():
+        raise F2SealError("the written file does not match its seal. Nothing was changed.")
+
+
+def _audio_to_seal(recording: Recording, sidecar: bool, resources: ExitStack) -> Audio:
+    if isinstance(recording.parsed, (NotAudioError, UnsupportedError)):
+        if sidecar:
+            return resources.enter_context(open_opaque(recording.path))
+        if isinstance(recording.parsed, UnsupportedError):
+            raise F2SealError(f"{recording.parsed}. --sidecar can seal its bytes.")
+    return recording.audio
+
+
+def _streams_to_keep(recording: Recording, out: StrPath | None, sidecar: bool) -> list[BinaryIO]:
+    """The earlier seals that the new stream replaces, or that a new file would leave behind."""
+    place = Place.SIDECAR if sidecar else Place.EMBEDDED
+    return [stream for at, stream in recording.streams.items() if at is place or out is not None]
+
+
+def _newest_id(streams: list[BinaryIO]) -> bytes | None:
+    try:
+        ids = [found.envelope.digest for stream in streams for found in read_seals(stream)]
+    except Malformed as error:
+        raise F2SealError(
+            f"its earlier seal is damaged ({error}), so no seal can follow it. Nothing was changed."
+        ) from error
+    if len(ids) >= MAX_SEALS:
+        raise F2SealError(f"it has {MAX_SEALS} seals, which is the limit. Nothing was changed.")
+    return ids[0] if ids else None
+
+
+def _earlier_remarks(recording: Recording, identity: Identity) -> list[str]:
+    if not recording.streams:
+        return []
+    earlier = check_recording(recording, Trust(home=identity.home), speaker=False)
+    if earlier.verdict is Verdict.FAILED:
+        return ["the earlier seal is kept and does not hold, so the file will check as failed"]
+    return ["the earlier seal is kept"]
+
+
+def _recovery(audio: Audio, duration_s: float) -> list[Event]:
+    cut_short = any(n.kind in (NoteKind.UNFINISHED, NoteKind.TRUNCATED) for n in audio.notes)
+    return [Event(EventKind.RECOVERED, duration_s, duration_s)] if cut_short else []
