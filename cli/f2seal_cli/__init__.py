@@ -1,0 +1,1 @@
+"""The f2seal command: arguments, screens and exit codes."""

@@ -1,0 +1,26 @@
+"""f2seal init"""
+
+import click
+
+import f2seal
+from f2seal_cli.passphrase import ask_new_passphrase
+from f2seal_cli.screen import inert, print_row, quoted
+
+
+@click.command("init")
+@click.option("--name", required=True, metavar="NAME", help="The name that checkers will see.")
+@click.option("--no-passphrase", is_flag=True, help="Store the key unencrypted.")
+def command(name: str, no_passphrase: bool) -> None:
+    """Make your signing key, in F2SEAL_HOME. An existing key is never overwritten."""
+    identity = f2seal.create_identity(
+        name, passphrase=None if no_passphrase else ask_new_passphrase
+    )
+    click.echo(f"Made a signing key for {quoted(identity.name)}")
+    protection = "not encrypted" if no_passphrase else "encrypted under your passphrase"
+    print_row("Key", f"In {inert(identity.home)}, {protection}. Back that folder up.")
+    print_row(
+        "Next",
+        "f2seal seal FILE                seal a recording",
+        "f2seal enroll CAPTURE...        let your seals show that you spoke live",
+        "f2seal registration OUT.f2reg   write the file that checkers need",
+    )

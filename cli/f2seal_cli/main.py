@@ -1,0 +1,90 @@
+"""The entry point. A command's module is imported only when that command runs."""
+
+import io
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from f2seal import F2SealError
+from f2seal_cli.screen import describe_error, print_error
+from f2seal_formats import FormatError
+
+EXIT_ERROR = 2
+EXIT_INTERRUPTED = 130
+
+COMMANDS = {
+    "check": "Check recordings against their seals.",
+    "seal": "Seal recordings.",
+    "init": "Make your signing key.",
+    "enroll": "Learn a wearer's face and voice from captures.",
+    "registration": "Write your registration, to hand to checkers.",
+    "probe": "Write the ultrasonic probe, to play while recording.",
+    "simulate": "Make captures without a headset.",
+    "evaluate": "Measure the speaker examination's error rates.",
+    "demo": "See it all work, with no headset.",
+}
+EXTRAS = {"train": {"matplotlib", "onnx", "scipy", "torch"}}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"f2seal_cli.commands.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> object:
+        # Click would exit 1 on these, and 1 means that a recording failed its check.
+        try:
+            return super().invoke(ctx)
+        except (KeyboardInterrupt, EOFError, click.Abort):
+            print_error("interrupted.")
+            ctx.exit(EXIT_INTERRUPTED)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except ModuleNotFoundError as error:
+            print_error(_missing_module(error))
+        except (F2SealError, FormatError, OSError) as error:
+            print_error(describe_error(error))
+        ctx.exit(EXIT_ERROR)
+
+
+def _missing_module(error: ModuleNotFoundError) -> str:
+    package = (error.name or "").partition(".")[0]
+    for extra, packages in EXTRAS.items():
+        if package in packages:
+            return (
+                f"this command needs {package}, which comes with the '{extra}' extra. "
+                f"In f2seal's source folder, run: pip install '.[{extra}]'"
+            )
+    return f"{error}. In f2seal's source folder, run: pip install ."
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="f2seal", message="f2seal %(version)s")
+def cli() -> None:
+    """Seal a recording with evidence that its speaker spoke it live, and check it offline."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        sys.exit(cli.main(prog_name="f2seal", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+    except Exception as error:
+        # Python would exit 1, which accuses the recording of what is this program's fault.
+        if os.environ.get("F2SEAL_DEBUG"):
+            raise
+        print_error(f"{describe_error(error)} Set F2SEAL_DEBUG=1 to see where.")
+    sys.exit(EXIT_ERROR)

@@ -1,0 +1,34 @@
+"""Times as people type and read them: seconds, or [h:]m:ss."""
+
+import re
+
+import click
+
+_TIME = re.compile(r"(?:(?:(\d{1,4}):)?(\d{1,6}):)?(\d{1,9}(?:\.\d*)?|\.\d+)", re.ASCII)
+
+
+def parse_time(text: str) -> float:
+    if match := _TIME.fullmatch(text.strip()):
+        hours, minutes, seconds = (float(part or 0) for part in match.groups())
+        if not (match[2] and seconds >= 60) and not (match[1] and minutes >= 60):
+            return hours * 3600 + minutes * 60 + seconds
+    raise click.BadParameter(f"{text!r} is not a time. Write seconds (75.5) or [h:]m:ss (1:15.5).")
+
+
+def parse_stretch(text: str) -> tuple[float, float]:
+    start, dash, end = text.partition("-")
+    if not dash:
+        raise click.BadParameter(f"{text!r} is not a stretch. Write START-END, as in 1:05-1:20.")
+    return parse_time(start), parse_time(end)
+
+
+def format_time(seconds: float) -> str:
+    minutes, tenths = divmod(round(seconds * 10), 600)
+    hours, minutes = divmod(minutes, 60)
+    lead = f"{hours}:{minutes:02}" if hours else str(minutes)
+    return f"{lead}:{tenths / 10:04.1f}"
+
+
+def format_stretch(start_s: float, end_s: float) -> str:
+    start, end = format_time(start_s), format_time(end_s)
+    return f"at {start}" if start == end else f"{start} to {end}"

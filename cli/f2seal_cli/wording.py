@@ -1,0 +1,173 @@
+"""Findings in words that a judge understands."""
+
+from f2seal import (
+    AudioStatus,
+    Change,
+    ChangeKind,
+    Code,
+    Event,
+    EventKind,
+    Finding,
+    SignerStatus,
+    SpanFinding,
+    SpeakerStatus,
+    TimeStatus,
+    TrustSource,
+    Verdict,
+)
+from f2seal_cli.screen import inert, quoted
+from f2seal_cli.times import format_stretch, format_time
+
+SPANS = {
+    SpanFinding.LIVE: "the wearer, speaking live",
+    SpanFinding.NOT_LIVE: "not the wearer speaking",
+    SpanFinding.INCONCLUSIVE: "inconclusive",
+    SpanFinding.SILENCE: "no speech",
+}
+_AUDIO_BRIEF = {
+    AudioStatus.INTACT: "audio intact",
+    AudioStatus.ALTERED: "audio altered",
+    AudioStatus.EXCERPT: "an intact excerpt",
+    AudioStatus.DERIVED: "an intact derived copy",
+    AudioStatus.UNKNOWN: "audio not examined",
+}
+_SPEAKER_BRIEF = {
+    SpeakerStatus.LIVE: "spoken live by {wearer}",
+    SpeakerStatus.PARTLY_LIVE: "only part spoken live by {wearer}",
+    SpeakerStatus.NOT_LIVE: "not the wearer speaking",
+    SpeakerStatus.INCONCLUSIVE: "speaker inconclusive",
+    SpeakerStatus.NOT_ATTESTED: "speaker not examined (no evidence)",
+    SpeakerStatus.NOT_CHECKED: "speaker not examined",
+}
+_SPEAKER = {
+    SpeakerStatus.LIVE: "Live. The speech matches the movement of {wearer}'s face.",
+    SpeakerStatus.PARTLY_LIVE: "Partly live. Only some speech matches {wearer}'s face.",
+    SpeakerStatus.NOT_LIVE: "Not the wearer speaking. The speech does not match {wearer}'s face.",
+    SpeakerStatus.INCONCLUSIVE: "Inconclusive. Too little speech, or too faint an echo, to say.",
+    SpeakerStatus.NOT_ATTESTED: "Not examined. There is no evidence of who spoke.",
+    SpeakerStatus.NOT_CHECKED: "Not examined.",
+}
+_SOURCES = {
+    TrustSource.OWN: "one of your own registrations",
+    TrustSource.GIVEN: "a registration given on the command line",
+}
+_EVENTS: dict[str, str] = {
+    EventKind.DROPOUT: "the recorder lost some sound",
+    EventKind.PROBE_LOST: "the probe was not heard",
+    EventKind.RECOVERED: "the recording broke off, and was sealed as it was found",
+}
+# Problems that the answers alone would leave out of the first line.
+_HEADLINES = {
+    Code.SEAL_MISSING: "no seal",
+    Code.SEAL_DAMAGED: "seal damaged or forged",
+    Code.SEAL_BAD_SIGNATURE: "seal damaged or forged",
+    Code.SEAL_BAD_LEAF: "seal damaged or forged",
+    Code.SEAL_EARLIER_MISSING: "an earlier seal was taken out",
+    Code.SIGNER_WRONG_KEY: "seal forged",
+    Code.SPEAKER_EVIDENCE_DIFFERS: "the sealed speaker evidence does not recompute",
+    Code.SPEAKER_SCORE_DIFFERS: "the sealed speaker scores do not recompute",
+    Code.AUDIO_PARENT_UNPROVEN: "made from an unproven recording",
+}
+
+
+def headline(finding: Finding) -> str:
+    """What holds and what does not."""
+    if finding.verdict is Verdict.ERROR:
+        return inert(finding.problems[0].message)
+    causes = [_HEADLINES[p.code] for p in finding.problems if p.code in _HEADLINES][:1]
+    parts = [_AUDIO_BRIEF[finding.audio.status]] if finding.seal else []
+    if finding.signer.name is not None:
+        parts.append(f"sealed by {quoted(finding.signer.name)}")
+    elif finding.signer.status is SignerStatus.UNKNOWN:
+        parts.append("signer unknown")
+    parts.append(_SPEAKER_BRIEF[finding.speaker.status].format(wearer=_wearer(finding)))
+    return ", ".join(causes + parts)
+
+
+def audio_answer(finding: Finding) -> str:
+    audio = finding.audio
+    length = audio.sealed_duration_s and format_time(audio.sealed_duration_s)
+    match audio.status:
+        case AudioStatus.INTACT if length:
+            return f"Intact. All {length} is exactly what was sealed."
+        case AudioStatus.INTACT:
+            return "Intact. Every byte of the file is what was sealed."
+        case AudioStatus.EXCERPT:
+            return f"An excerpt of a recording of {length}. What is here is exactly as sealed."
+        case AudioStatus.DERIVED:
+            return "A copy for publishing, unchanged since its signer made it from the master."
+        case AudioStatus.ALTERED:
+            return "Altered. This is not the audio that was sealed."
+        case AudioStatus.UNKNOWN:
+            return "Unknown. There is no valid seal to compare it with."
+
+
+def signer_answer(finding: Finding) -> list[str]:
+    signer = finding.signer
+    if signer.name is not None and signer.source:
+        return [
+            f"{quoted(signer.name)}, as named in {_SOURCES[signer.source]}.",
+            f"Fingerprint {signer.fingerprint}",
+        ]
+    if signer.fingerprint:
+        return [
+            "Unknown. You have not chosen to trust the registration that the seal names.",
+            f"Fingerprint {signer.fingerprint}",
+        ]
+    return ["Invalid. The seal shows no one." if signer.status is SignerStatus.INVALID else "None."]
+
+
+def time_answer(finding: Finding) -> str:
+    if finding.time.status is not TimeStatus.CLAIMED or finding.time.at is None:
+        return "None."
+    return f"{finding.time.at:%Y-%m-%d %H:%M:%S} UTC, by the signer's own clock. Not confirmed."
+
+
+def speaker_sentence(status: SpeakerStatus, wearer: str | None) -> str:
+    return _SPEAKER[status].format(wearer=quoted(wearer or ""))
+
+
+def speaker_answer(finding: Finding) -> list[str]:
+    registration = finding.signer.registration
+    model = registration.model if registration else None
+    lines = [speaker_sentence(finding.speaker.status, model.wearer if model else None)]
+    if model and finding.speaker.spans:
+        if finding.seal and not finding.seal.coded_probe:
+            lines.append("Freshness is not shown: an earlier capture, replayed whole, would pass.")
+        if model.rates:
+            lines.append("Errors at enrolment, by the signer's own account:")
+            lines += [f"  {inert(r.name)}: {r.errors} of {r.trials}" for r in model.rates]
+    return lines
+
+
+def change_words(change: Change) -> str:
+    sealed = format_stretch(change.sealed_start_s, change.sealed_end_s)
+    lost_s = change.sealed_end_s - change.sealed_start_s
+    found_s = change.end_s - change.start_s
+    match change.kind:
+        case ChangeKind.CHANGED:
+            return f"CHANGED (sealed {sealed})"
+        case ChangeKind.REMOVED:
+            return f"REMOVED: {_length(lost_s - found_s)} cut out (sealed {sealed})"
+        case ChangeKind.INSERTED:
+            return f"INSERTED: {_length(found_s - lost_s)} added (sealed {sealed})"
+        case ChangeKind.MOVED:
+            return f"MOVED here (sealed {sealed})"
+        case ChangeKind.FORMAT:
+            return "FORMAT changed"
+        case ChangeKind.WITHHELD:
+            return f"withheld{', and silent here' if found_s else ''} (sealed {sealed})"
+
+
+def event_words(event: Event) -> str:
+    what = _EVENTS.get(event.kind, quoted(event.kind))
+    return f"{what} (sealed {format_stretch(event.start_s, event.end_s)})"
+
+
+def _length(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds >= 0.1 else "under 0.1 s"
+
+
+def _wearer(finding: Finding) -> str:
+    registration = finding.signer.registration
+    return quoted(registration.wearer or "") if registration else ""
