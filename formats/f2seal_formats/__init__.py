@@ -15,7 +15,7 @@ cannot be read at all raises `OSError`.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from .audio import SAMPLE_BYTES, Audio, AudioFormat, Block, Note, NoteKind, usual_mask
+from .audio import SAMPLE_BYTES, Audio, AudioFormat, Block, Note, NoteKind, Tags, usual_mask
 from .errors import DamagedError, FormatError, NotAudioError, UnsupportedError, WriteError
 from .limits import MAX_CHANNELS, MAX_RATE_HZ, MAX_SEAL_BYTES, MAX_SECONDS
 from .recognise import open_audio, open_opaque
@@ -57,6 +57,7 @@ __all__ = [
     "NotAudioError",
     "Note",
     "NoteKind",
+    "Tags",
     "UnsupportedError",
     "WriteError",
     "atomic_write",

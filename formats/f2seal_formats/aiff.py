@@ -15,6 +15,9 @@ from .stored import Encoding, StoredAudio
 
 _SEAL_ID = b"f2sl"
 _VERSION = bytes.fromhex("a2805140")
+_UNFINISHED = Note(
+    NoteKind.UNFINISHED, "the recording was not finished (its size is not filled in)"
+)
 
 # Compression type: sample kind, bytes stored per sample, conversion.
 _CODECS: dict[bytes, tuple[str, int, Convert]] = {
@@ -81,11 +84,6 @@ class AiffAudio(StoredAudio):
         if self._repair and chunk.name == b"COMM" and not self._count_too_low:
             return Region.join([body.part(0, 2), struct.pack(">I", self._units), body.part(6)])
         return body
-
-
-_UNFINISHED = Note(
-    NoteKind.UNFINISHED, "the recording was not finished (its size is not filled in)"
-)
 
 
 def _holds_seal(chunk: Chunk) -> bool:

@@ -1,7 +1,7 @@
 """What every container gives: a format, one block a second, and the seal's bytes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from enum import StrEnum
@@ -10,6 +10,9 @@ from typing import BinaryIO, Self
 from .errors import DamagedError, UnsupportedError
 from .limits import MAX_SEAL_BYTES, check_length, check_shape, check_size
 from .region import Piece, Region
+
+Tags = Sequence[tuple[str, str]]
+"""Names, as in Vorbis comments ("TITLE"), and values."""
 
 SAMPLE_BYTES = {"s8": 1, "s16": 2, "s24": 3, "s32": 4, "f32": 4, "f64": 8}
 
@@ -108,6 +111,10 @@ class Audio(ABC):
     def read_frames(self, start: int, count: int) -> bytes:
         """Canonical samples of lossless audio from frame `start`; fewer than `count` at the end."""
         raise UnsupportedError(f"{self.format.sample_kind} audio is not decoded to samples")
+
+    def tags(self) -> Tags:
+        """The text tags of a WAV (LIST/INFO) or a FLAC, for `write_audio`; none for other files."""
+        return []
 
     def open_seal(self) -> BinaryIO | None:
         """The embedded seal as a seekable stream, readable until this recording is closed."""

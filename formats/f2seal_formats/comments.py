@@ -4,9 +4,9 @@ import re
 import struct
 from dataclasses import dataclass
 
-from .audio import GAIN_NOTE, Note, usual_mask
+from .audio import GAIN_NOTE, Note, Tags, usual_mask
 from .errors import DamagedError
-from .limits import check_count
+from .limits import MAX_TAG_BYTES, check_count
 from .region import Piece, Region
 
 MASK_FIELD = b"WAVEFORMATEXTENSIBLE_CHANNEL_MASK"
@@ -71,6 +71,16 @@ def channel_mask(fields: list[Field], channels: int) -> int:
     if len(values) > 1 or not re.fullmatch(rb"0[xX]0*[0-9a-fA-F]{1,8}", values[0]):
         raise DamagedError("the comment that says which channel is which is repeated or damaged")
     return int(values[0], 16) or usual_mask(channels)
+
+
+def text_tags(fields: list[Field]) -> Tags:
+    """Without the channel mask, which is format, and without pictures."""
+    return [
+        (field.name.decode("latin-1"), field.value.whole("a tag").decode(errors="replace"))
+        for field in fields
+        if field.name not in (MASK_FIELD, b"METADATA_BLOCK_PICTURE")
+        and field.text.size <= MAX_TAG_BYTES
+    ]
 
 
 def gain_notes(fields: list[Field]) -> list[Note]:

@@ -1,17 +1,19 @@
 """New lossless files from canonical samples."""
 
 import struct
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import BinaryIO
 
-from .audio import SAMPLE_BYTES, AudioFormat
+from .audio import SAMPLE_BYTES, AudioFormat, Tags
 from .chunks import LITTLE
 from .errors import UnsupportedError
 from .flac import write_flac
+from .limits import MAX_SEAL_BYTES, check_shape, check_size
 from .region import Region
 from .samples import flip_sign
 from .wav import SEAL_CHUNK, SIZE_ELSEWHERE
 from .wav_encoding import write_encoding
+from .wav_tags import write_info
 
 _DS64 = struct.Struct("<QQQI")
 
@@ -23,8 +25,9 @@ def write_audio(
     samples: Iterable[bytes],
     *,
     seal: BinaryIO | None = None,
+    tags: Tags = (),
 ) -> None:
-    """Write a "wav" (RF64 past 4 GiB) or a "flac" into an empty, seekable, readable file.
+    """Write a "wav" (RF64 past 4 GiB) or a "flac" into an empty, seekable file.
 
     `samples` are canonical, in runs of any whole number of frames; `format.frames` is not used.
     Reading the result gives the same format and samples, or else this raises `UnsupportedError`.
@@ -36,12 +39,15 @@ def write_audio(
         raise UnsupportedError("the file's header is irregular, and a new file would not match it")
     if container not in _WRITERS:
         raise UnsupportedError(f"{container} files cannot be written: choose WAV or FLAC")
-    _WRITERS[container](file, format, samples, None if seal is None else Region.of_file(seal))
+    check_shape(format.rate_hz, format.channels)
+    content = None if seal is None else Region.of_file(seal)
+    check_size(content.size if content else 0, "the seal", MAX_SEAL_BYTES)
+    _WRITERS[container](file, format, samples, content, tags)
     file.flush()
 
 
 def _write_wav(
-    file: BinaryIO, format: AudioFormat, samples: Iterable[bytes], seal: Region | None
+    file: BinaryIO, format: AudioFormat, samples: Iterable[bytes], seal: Region | None, tags: Tags
 ) -> None:
     fmt = LITTLE.chunk(b"fmt ", Region.of_bytes(write_encoding(format))).whole("the fmt chunk")
 
@@ -51,7 +57,7 @@ def _write_wav(
             sizes = _DS64.pack(riff_size, data_size, data_size // format.frame_bytes, 0)
             magic, reserved, riff_size, data_size = b"RF64", b"ds64", SIZE_ELSEWHERE, SIZE_ELSEWHERE
         start = struct.pack("<4sI4s4sI", magic, riff_size, b"WAVE", reserved, len(sizes))
-        return start + sizes + fmt + LITTLE.header.pack(b"data", data_size)
+        return start + sizes + fmt + write_info(tags) + LITTLE.header.pack(b"data", data_size)
 
     start = file.write(header(0, 0))
     file.writelines(map(flip_sign, samples) if format.sample_kind == "s8" else samples)
@@ -64,7 +70,4 @@ def _write_wav(
     file.write(header(riff_size, data_size))
 
 
-_WRITERS: dict[str, Callable[[BinaryIO, AudioFormat, Iterable[bytes], Region | None], None]] = {
-    "wav": _write_wav,
-    "flac": write_flac,
-}
+_WRITERS = {"wav": _write_wav, "flac": write_flac}

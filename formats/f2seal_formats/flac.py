@@ -12,20 +12,30 @@ from .audio import (
     Block,
     Note,
     NoteKind,
+    Tags,
     usual_mask,
 )
-from .comments import MASK_FIELD, Comments, channel_mask, gain_notes, make_field, read_comments
+from .comments import (
+    MASK_FIELD,
+    Comments,
+    channel_mask,
+    gain_notes,
+    make_field,
+    read_comments,
+    text_tags,
+)
 from .edge_tags import trailing_tags_size
 from .errors import DamagedError, UnsupportedError
 from .flac_codec import ENCODER_BLOCK, encode
 from .flac_frames import StreamInfo
 from .flac_stream import FrameStream
-from .limits import check_count, check_shape
+from .limits import check_count, check_shape, check_size
 from .region import Piece, Region
 
 _STREAMINFO, _APPLICATION, _COMMENTS, _LAST = 0, 2, 4, 0x80
 _SEAL_ID = b"f2sl"
 _SEAL_PART_BYTES = 2**24 - 1 - len(_SEAL_ID)
+_UNFINISHED = Note(NoteKind.UNFINISHED, "the recording was not finished (it ends inside a frame)")
 
 _Metadata = tuple[int, Region]
 
@@ -39,7 +49,7 @@ class FlacAudio(Audio):
         self._others = [block for block in metadata[1:] if not _holds_seal(block)]
         parts = [body.part(len(_SEAL_ID)) for _, body in filter(_holds_seal, metadata)]
         comments = [read_comments(body) for kind, body in metadata if kind == _COMMENTS]
-        fields = [field for block in comments for field in block.fields]
+        self._fields = fields = [field for block in comments for field in block.fields]
         self._body = file.part(metadata[-1][1].end)
         self._stream = stream = FrameStream(self._body, info)
 
@@ -72,6 +82,9 @@ class FlacAudio(Audio):
     def read_frames(self, start: int, count: int) -> bytes:
         return self._stream.read(start, start + count)
 
+    def tags(self) -> Tags:
+        return text_tags(self._fields)
+
     def with_seal(self, seal: Region) -> Iterator[Piece]:
         info, stream = self._info, self._stream
         if info.total > stream.frames:
@@ -83,9 +96,6 @@ class FlacAudio(Audio):
             yield self._body.part(max(self._body.size - trailing_tags_size(self._body), stream.end))
         else:
             yield self._body
-
-
-_UNFINISHED = Note(NoteKind.UNFINISHED, "the recording was not finished (it ends inside a frame)")
 
 
 def _holds_seal(block: _Metadata) -> bool:
@@ -117,18 +127,19 @@ def _pack_metadata(info: StreamInfo, others: list[_Metadata], seal: Region | Non
             blocks.append((_APPLICATION, Region.join([_SEAL_ID, part])))
     pieces: list[Piece] = [b"fLaC"]
     for number, (kind, body) in enumerate(blocks, 1):
+        check_size(body.size + 1, "a FLAC metadata block")
         pieces += bytes([kind | _LAST * (number == len(blocks))]) + body.size.to_bytes(3), body
     return Region.join(pieces)
 
 
 def write_flac(
-    file: BinaryIO, format: AudioFormat, samples: Iterable[bytes], seal: Region | None
+    file: BinaryIO, format: AudioFormat, samples: Iterable[bytes], seal: Region | None, tags: Tags
 ) -> None:
     if format.sample_kind[0] == "f":
         raise UnsupportedError("FLAC cannot hold floating-point samples: choose WAV")
     if format.channels > 8:
         raise UnsupportedError("FLAC cannot hold more than 8 channels: choose WAV")
-    fields = []
+    fields = [make_field(name.encode(), value.encode()) for name, value in tags]
     if format.channel_mask != usual_mask(format.channels):
         fields.append(make_field(MASK_FIELD, b"0x%04X" % format.channel_mask))
     comments = Comments(Region.of_bytes(b"f2seal"), fields, Region.of_bytes(b""))

@@ -7,6 +7,7 @@ MAX_CHANNELS = 64
 MAX_RATE_HZ = 768_000
 MAX_SEAL_BYTES = 250 << 20  # an ID3v2 tag ends at 256 MiB
 MAX_HEADER_BYTES = 16 << 20  # any one structure that is read whole
+MAX_TAG_BYTES = 64 << 10  # of text that is carried into a new file
 MAX_CODED_SECOND_BYTES = 32 << 20
 MAX_PACKETS_PER_SECOND = 50_000
 MAX_PARTS = 20_000  # chunks, metadata blocks, tag fields, or boxes outside movie fragments

@@ -11,7 +11,7 @@ _PARENTS = (b"moov", b"trak", b"mdia", b"minf", b"stbl")
 _TAG_PARENTS = (b"udta", b"meta", b"ilst")
 _NEVER_HEARD = (b"free", b"skip", b"wide", b"mdat", b"uuid", b"mfra")
 _TIMESTAMPED = (b"mvhd", b"tkhd", b"mdhd")
-_MAX_TAG_BYTES = 4096
+_HANDLER_SEARCH_BYTES = 4096
 
 # ffmpeg obeys these wherever it meets them, even among the tags.
 _OBEYED_NAMES = b"""
@@ -93,7 +93,7 @@ def _configuration_among_tags(parent: Box, depth: int) -> Iterator[Piece]:
     check_count(depth, "levels of boxes", MAX_NESTING)
     body = parent.body
     if parent.name == b"meta":  # its children start at its hdlr box, with or without a version
-        head = body.read(0, _MAX_TAG_BYTES)
+        head = body.read(0, _HANDLER_SEARCH_BYTES)
         starts = [at - 4 for at in range(0, len(head), 4) if head[at : at + 4] == b"hdlr"]
         if not starts or starts[0] < 0:
             yield from (parent.name, body)

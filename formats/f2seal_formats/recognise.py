@@ -46,7 +46,7 @@ _OTHER_AUDIO = (
 )
 # What is left of a header whose signature was hit, so that a folder walk does not skip the file.
 _DAMAGED_SIGNATURE = (
-    rb".{8}(WAVE(fmt |JUNK|bext|ds64)|AIF[FC](COMM|FVER)|M4[AB] \0)"
+    rb".{8}(WAVE(fmt |JUNK|bext|ds64)|AIF[FC][A-Z ]{4}\0|M4[AB] \0)"
     rb"|RIFF(.{8}fmt |.{0,7}\Z)|FORM.{8}(COMM|FVER)"
     rb"|....[\0\x80]\0\0\x22(?P<block>..)(?P=block)"
     rb"|.{28}(\x01vorbis|OpusHead|\x7fFLAC)"

@@ -3,12 +3,13 @@
 import struct
 from collections.abc import Iterator
 
-from .audio import TRUNCATED_NOTE, Note, NoteKind
+from .audio import TRUNCATED_NOTE, Note, NoteKind, Tags
 from .chunks import BIG, LITTLE, WAVE64, Chunk, names_from, sealed_chunks, twice, walk
 from .errors import DamagedError, UnsupportedError
 from .region import Piece, Region
 from .stored import StoredAudio
 from .wav_encoding import read_encoding
+from .wav_tags import read_info
 
 SEAL_CHUNK = b"f2sl"
 SIZE_ELSEWHERE = 0xFFFFFFFF
@@ -65,6 +66,11 @@ class WavAudio(StoredAudio):
                         expected.remove(name)
                     elif name in _DECISIVE:
                         raise twice(name)
+
+    def tags(self) -> Tags:
+        order = BIG if self._dialect is BIG else LITTLE
+        lists = [chunk.body for chunk in self._list.chunks if chunk.name == b"LIST"]
+        return list(dict(tag for body in lists for tag in read_info(body, order)).items())
 
     def with_seal(self, seal: Region) -> Iterator[Piece]:
         dialect = self._dialect
