@@ -25,6 +25,8 @@ _MODULES = {
     "checking.problems": ["Code", "Problem"],
     "editmap.findings": ["Change", "ChangeKind", "Stretch"],
     "errors": ["AlreadySealed", "F2SealError"],
+    "exporting.export": ["Exported", "export"],
+    "inspection": ["UnverifiedClaims", "attach_seal", "extract_seal", "inspect"],
     "keys.identity": ["Identity", "create_identity", "load_identity", "register"],
     "keys.registration": ["Registration", "fingerprint_of"],
     "keys.store": ["current_registration"],
@@ -53,6 +55,8 @@ if TYPE_CHECKING:
     from f2seal.checking.problems import Code, Problem
     from f2seal.editmap.findings import Change, ChangeKind, Stretch
     from f2seal.errors import AlreadySealed, F2SealError
+    from f2seal.exporting.export import Exported, export
+    from f2seal.inspection import UnverifiedClaims, attach_seal, extract_seal, inspect
     from f2seal.keys.identity import Identity, create_identity, load_identity, register
     from f2seal.keys.registration import Registration, fingerprint_of
     from f2seal.keys.store import current_registration
@@ -83,6 +87,7 @@ __all__ = [
     "Code",
     "Event",
     "EventKind",
+    "Exported",
     "F2SealError",
     "Finding",
     "Identity",
@@ -103,11 +108,16 @@ __all__ = [
     "TimeStatus",
     "Trust",
     "TrustSource",
+    "UnverifiedClaims",
     "Verdict",
+    "attach_seal",
     "check",
     "create_identity",
     "current_registration",
+    "export",
+    "extract_seal",
     "fingerprint_of",
+    "inspect",
     "load_identity",
     "register",
     "seal",

@@ -68,12 +68,12 @@ def _show_answers(finding: Finding) -> None:
         print_row("Events", *map(wording.event_words, finding.seal.events))
     problems = [inert(p.message) for p in finding.problems if p.code not in _SAID_IN_THE_ANSWERS]
     print_row("Beware", *problems)
-    if moments := _audio_moments(finding) + span_moments(finding.speaker.spans):
+    if moments := audio_moments(finding) + span_moments(finding.speaker.spans):
         click.echo()
         show_timeline(moments)
 
 
-def _audio_moments(finding: Finding) -> list[_Moment]:
+def audio_moments(finding: Finding) -> list[_Moment]:
     audio = finding.audio
     moments = [(c.start_s, c.end_s, wording.change_words(c)) for c in audio.changes]
     if audio.changes and not finding.speaker.spans:

@@ -20,6 +20,8 @@ COMMANDS = {
     "init": "Make your signing key.",
     "enroll": "Learn a wearer's face and voice from captures.",
     "registration": "Write your registration, to hand to checkers.",
+    "export": "Convert, cut or redact a sealed recording.",
+    "inspect": "Show, extract or attach a seal, without checking it.",
     "probe": "Write the ultrasonic probe, to play while recording.",
     "simulate": "Make captures without a headset.",
     "evaluate": "Measure the speaker examination's error rates.",

@@ -1,0 +1,1 @@
+"""Exporting: conversions, excerpts and redactions, and derived copies for publishing."""
