@@ -4,7 +4,9 @@ from bisect import bisect_left, bisect_right, insort
 from collections import deque
 from dataclasses import dataclass
 
-_RIVALS = 24  # of the latest chains, and of the best: enough to step over coincidences
+# A match is tried after this many of the latest chains, of those that explain the most, and of
+# those that skip the least. Trying it after every chain would be quadratic.
+_RIVALS = 16
 
 
 @dataclass(frozen=True, order=True)
@@ -39,22 +41,24 @@ def in_order(matches: list[Match], end: Match, second_bytes: int) -> list[Match]
     # Just under a block: any whole block is worth a cut, and a shorter coincidence is not.
     cut_cost = second_bytes - 1
     origin = _Chain(0, Match(0, 0, 0), None)
-    latest, best = deque([origin], maxlen=_RIVALS), [origin]
+    latest, longest, closest = deque([origin], maxlen=_RIVALS), [origin], [origin]
 
     def joined(chain: _Chain, match: Match) -> _Chain:
         start = max(match.start, chain.last.end, chain.last.sealed_end + match.shift)
-        gain = match.end - start - cut_cost * (match.shift != chain.last.shift)
+        cut = (start, match.shift) != (chain.last.end, chain.last.shift)
+        gain = match.end - start - cut_cost * cut
         return _Chain(chain.score + gain, Match(start, match.end, match.shift), chain)
 
     def best_before(match: Match) -> _Chain:
-        options = (joined(chain, match) for chain in (*best, *latest, origin))
+        options = (joined(chain, match) for chain in (*longest, *closest, *latest, origin))
         usable = (c for c in options if c.last.start < match.end or match is end)
         return max(usable, key=lambda chain: chain.score)
 
     for match in sorted(matches, key=lambda match: match.end):
         latest.append(best_before(match))
-        insort(best, latest[-1], key=lambda chain: -chain.score)
-        del best[_RIVALS:]
+        insort(longest, latest[-1], key=lambda chain: -chain.score)
+        insort(closest, latest[-1], key=lambda chain: chain.last.sealed_end - chain.score)
+        del longest[_RIVALS:], closest[_RIVALS:]
     chain: _Chain | None = best_before(end)
     ordered = []
     while chain:
@@ -71,7 +75,7 @@ def out_of_order(matches: list[Match], ordered: list[Match], second_bytes: int) 
     for match in sorted(matches, key=lambda match: match.start - match.end):
         start, end = _widest_hole(in_file, match.start, match.end)
         start, end = _widest_hole(in_seal, start - match.shift, end - match.shift)
-        if end - start >= second_bytes // 2 + 1:
+        if end - start >= min(second_bytes, match.end - match.start):
             moved.append(Match(start + match.shift, end + match.shift, match.shift))
             insort(in_file, (moved[-1].start, moved[-1].end))
             insort(in_seal, (start, end))

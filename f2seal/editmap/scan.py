@@ -11,6 +11,8 @@ from f2seal.wire.leaf import ANCHOR_BYTES, Anchor
 
 _WORDS = ANCHOR_BYTES // 8
 _SPARE_TABLE_BITS = 7  # under one position in a hundred passes the first filter by chance
+_SAMPLE_EVERY = 97
+_CROWDED = 0.1  # of positions passing the first filter, beyond which it costs more than it saves
 
 
 @dataclass(frozen=True)
@@ -48,19 +50,24 @@ class Scanner:
             windows: NDArray[np.uint64] = np.ndarray(
                 (positions, _WORDS), "<u8", data, lane, (self._step, 8)
             )
-            passed = self._passing(windows[:, 0] * self._mix[0], self._starts)
+            passed = self._likely(windows)
             keys = self._keys(windows[passed])
-            again = self._passing(keys.copy(), self._wholes)
-            unique, firsts, counts = np.unique(keys[again], return_index=True, return_counts=True)
+            unique, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
             known = self._known.take(self._known.searchsorted(unique), mode="clip") == unique
-            found = passed[again[firsts[known]]] * self._step + lane
+            found = passed[firsts[known]] * self._step + lane
             for offset, count in zip(found.tolist(), counts[known].tolist(), strict=True):
                 if blocks := self._blocks.get(data[offset : offset + ANCHOR_BYTES]):
                     yield Sighting(offset, count, blocks)
 
+    def _likely(self, windows: NDArray[np.uint64]) -> NDArray[np.intp]:
+        """The positions worth a closer look. The first word decides, except in near silence."""
+        sample = windows[::_SAMPLE_EVERY, 0]
+        if len(self._passing(sample * self._mix[0], self._starts)) > _CROWDED * len(sample):
+            return self._passing(self._keys(windows), self._wholes)
+        return self._passing(windows[:, 0] * self._mix[0], self._starts)
+
     def _keys(self, windows: NDArray[np.uint64]) -> NDArray[np.uint64]:
-        # Without the fold, the high bytes of a word would reach only the top bits of the key.
-        keys: NDArray[np.uint64] = (windows ^ (windows >> np.uint64(32))) @ self._mix
+        keys: NDArray[np.uint64] = np.einsum("ij,j->i", windows, self._mix)
         return keys
 
     def _table(self, keys: NDArray[np.uint64], bits: int) -> NDArray[np.bool_]:

@@ -20,7 +20,11 @@ if TYPE_CHECKING:
 
 # A steady tone shows its anchors in thousands of places a second. The cap keeps the work linear.
 _TRIES_PER_SECOND = 4
+_RARE = 8  # sightings
+_LOOK_AHEAD = 3  # strides
 _LEAST_STRIDE_BYTES = 4096
+
+_Found = tuple[int, int]  # a block's index and shift
 
 
 @dataclass(frozen=True)
@@ -70,8 +74,8 @@ class _Search:
             extended.append(Run(range(first, run.blocks.stop), run.shift))
         return extended[::-1]
 
-    def _next_block(self, at: int, shift: int) -> tuple[int, int] | None:
-        """The index and shift of a block found at or after byte `at` of the file."""
+    def _next_block(self, at: int, shift: int) -> _Found | None:
+        """A block that lies at or after byte `at` of the file."""
         step = self._tape.step
         stride = max(self._sealed.second_bytes, _LEAST_STRIDE_BYTES // step * step)
         tried = bisect_left(self._offsets, at - shift)
@@ -83,27 +87,46 @@ class _Search:
                 if self._offsets[index] < self._offsets[index + 1] and self._matches(index, shift):
                     return index, shift
             tried = max(tried, ahead)
-            for index, offset in self._suggestions(start, stride, at, shift):
-                if self._matches(index, offset - self._offsets[index]):
-                    return index, offset - self._offsets[index]
+            data = self._tape.read(start, stride + ANCHOR_BYTES)
+            for found in self._suggestions(data, start, at, shift):
+                if self._matches(*found):
+                    return self._smaller_jump(found, start, stride, shift) or found
+            if (silence := self._silence(data, start, shift)) and self._matches(*silence):
+                return silence
         return None
 
-    def _suggestions(self, start: int, stride: int, at: int, shift: int) -> list[tuple[int, int]]:
-        """Blocks and where each would start: rare anchors first, then the smallest jumps."""
-        data, step = self._tape.read(start, stride + ANCHOR_BYTES), self._tape.step
+    def _smaller_jump(self, found: _Found, start: int, stride: int, shift: int) -> _Found | None:
+        """In a loop, the first block that fits is seldom from the turn that was really cut."""
+        if abs(found[1] - shift) < stride:
+            return None
+        offset = self._offsets[found[0]] + found[1]
+        data = self._tape.read(start, _LOOK_AHEAD * stride + ANCHOR_BYTES)
+        for index, other in self._suggestions(data, start, offset, shift):
+            if abs(other - shift) < abs(found[1] - shift):
+                first = bisect_left(self._offsets, offset - other)
+                if all(self._matches(block, other) for block in range(first, index + 1)):
+                    return first, other
+        return None
+
+    def _suggestions(self, data: bytes, start: int, at: int, shift: int) -> list[_Found]:
+        """From the anchors in `data`: rare ones first, then the smallest jumps."""
         ranked = []
         for sighting in self._scanner.sightings(data):
             for index in self._nearest(sighting.blocks, start + sighting.offset - shift):
                 offset = start + sighting.offset - self._sealed.anchors[index].offset
-                if offset >= at and offset % step == 0:
-                    jump = abs(offset - self._offsets[index] - shift)
-                    ranked.append((sighting.count, jump, index, offset))
-        suggestions = [(index, offset) for *_, index, offset in sorted(ranked)[:_TRIES_PER_SECOND]]
-        if self._sealed.silent and data.endswith(bytes(ANCHOR_BYTES)):
-            sound = 0 if data == bytes(len(data)) else len(data.rstrip(b"\0"))
-            offset = start + sound + -sound % step
-            suggestions.append((next(self._nearest(self._sealed.silent, offset - shift)), offset))
-        return suggestions
+                if offset >= at and offset % self._tape.step == 0:
+                    other = offset - self._offsets[index]
+                    ranked.append((sighting.count > _RARE, abs(other - shift), index, other))
+        return [(index, other) for *_, index, other in sorted(ranked)[:_TRIES_PER_SECOND]]
+
+    def _silence(self, data: bytes, start: int, shift: int) -> _Found | None:
+        """Silent blocks have no anchor. Any second of silence reaches the end of some stride."""
+        if not self._sealed.silent or not data.endswith(bytes(ANCHOR_BYTES)):
+            return None
+        sound = 0 if data == bytes(len(data)) else len(data.rstrip(b"\0"))
+        offset = start + sound + -sound % self._tape.step
+        index = next(self._nearest(self._sealed.silent, offset - shift))
+        return index, offset - self._offsets[index]
 
     def _nearest(self, blocks: list[int], sealed_offset: int) -> Iterator[int]:
         """Of `blocks`, the next from this place in the sealed recording, and the one before."""

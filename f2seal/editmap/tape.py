@@ -89,7 +89,7 @@ def open_tape(audio: Audio) -> Iterator[Tape]:
 
         def read(offset: int, size: int) -> bytes:
             packets.seek(offset)
-            return packets.read(size)
+            return packets.read(min(size, offsets[-1] - offset))
 
         yield Tape(Timeline(offsets, 0, frames / audio.format.rate_hz), 1, read)
 
