@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import click
 
-from f2seal import AudioStatus, Code, Finding, Span, Verdict
+from f2seal import AudioStatus, Code, Finding, Place, Span, Verdict
 from f2seal_cli import wording
 from f2seal_cli.screen import inert, print_row, quoted
 from f2seal_cli.times import format_stretch
@@ -21,6 +21,11 @@ _SAID_IN_THE_ANSWERS = {
     Code.AUDIO_EXCERPT,
     Code.AUDIO_DERIVED,
     Code.SPEAKER_NOT_ATTESTED,
+}
+_PLACES: dict[Place, list[str]] = {
+    Place.EMBEDDED: [],
+    Place.SIDECAR: ["From the sidecar beside the file."],
+    Place.GIVEN: ["The one given with --seal. Any seal of the file's own was not examined."],
 }
 _Moment = tuple[float, float, str]
 
@@ -64,6 +69,7 @@ def _show_answers(finding: Finding) -> None:
     print_row("Time", wording.time_answer(finding))
     print_row("Speaker", *wording.speaker_answer(finding))
     if finding.seal:
+        print_row("Seal", *_PLACES[finding.seal.place])
         print_row("Notes", *(f"The signer wrote: {quoted(note)}" for note in finding.seal.notes))
         print_row("Events", *map(wording.event_words, finding.seal.events))
     problems = [inert(p.message) for p in finding.problems if p.code not in _SAID_IN_THE_ANSWERS]

@@ -82,8 +82,12 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         sys.exit(cli.main(prog_name="f2seal", standalone_mode=False))
-    except click.ClickException as error:
+    except click.exceptions.NoArgsIsHelpError as error:
         error.show()
+    except click.ClickException as error:
+        if isinstance(error, click.UsageError) and error.ctx:
+            click.echo(error.ctx.get_usage(), err=True)
+        print_error(error.format_message())
     except Exception as error:
         # Python would exit 1, which accuses the recording of what is this program's fault.
         if os.environ.get("F2SEAL_DEBUG"):

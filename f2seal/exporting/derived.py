@@ -33,7 +33,7 @@ class Derivation:
         self, samples: Iterable[bytes], out: Path, container: str, verify: Callable[[Audio], None]
     ) -> None:
         # Beside the output: that disk has the room, and the user chose to trust it with the audio.
-        with tempfile.TemporaryDirectory(prefix=".f2seal-", dir=out.parent) as folder:
+        with tempfile.TemporaryDirectory(".tmp", ".f2seal-", out.parent) as folder:
             unsealed = Path(folder, "unsealed")
             self._write_audio(samples, unsealed, container)
             with open_audio(unsealed) as audio, spool() as leaves, spool() as stream:

@@ -27,6 +27,9 @@ def write_excerpt(
             )
             held = range(first + kept.start, first + kept.stop)
             write_seal(stream, seal.stored.envelope, held, leaves)
-        write_audio(file, container, audio.format, samples, seal=stream)
+        # Tags may speak of what is withheld.
+        whole = len(selection.kept) == len(seals[0].held) and not selection.muted
+        tags = audio.tags() if whole else ()
+        write_audio(file, container, audio.format, samples, seal=stream, tags=tags)
         with open_audio(file.name) as written:
             verify(written)

@@ -21,6 +21,6 @@ def command(name: str, no_passphrase: bool) -> None:
     print_row(
         "Next",
         "f2seal seal FILE                seal a recording",
-        "f2seal enroll CAPTURE...        let your seals show that you spoke live",
+        "f2seal enroll CAPTURE...        prove your own speech live",
         "f2seal registration OUT.f2reg   write the file that checkers need",
     )
