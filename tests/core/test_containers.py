@@ -1,0 +1,65 @@
+"""Each container, at the level of verdicts, against ffmpeg and mutagen."""
+
+import subprocess
+
+import mutagen
+import numpy as np
+import pytest
+from mutagen.id3 import ID3, TIT2
+
+import f2seal
+from core.takes import ffmpeg, noise, write_wav
+
+CONTAINERS = ["wav", "w64", "aiff", "flac", "mp3", "ogg", "opus", "m4a"]
+
+
+@pytest.fixture
+def sealed_as(tmp_path, identity):
+    def sealed_as(suffix):
+        source = write_wav(tmp_path / "source.wav", noise(1.3, rate=16_000), 16_000)
+        ffmpeg("-i", source, "-metadata", "title=First", tmp_path / f"take.{suffix}")
+        return f2seal.seal(tmp_path / f"take.{suffix}", identity).path
+
+    return sealed_as
+
+
+def heard(path):
+    try:
+        return ffmpeg("-i", path, "-map", "0:a:0", "-f", "framemd5", "-c:a", "pcm_f32le", "-")
+    except subprocess.CalledProcessError:
+        return None
+
+
+@pytest.mark.parametrize("suffix", [suffix for suffix in CONTAINERS if suffix != "w64"])
+def test_a_retag_by_another_program_keeps_the_verdict(sealed_as, suffix):
+    path = sealed_as(suffix)
+    before, tagged = path.read_bytes(), mutagen.File(path)
+    if tagged.tags is None:
+        tagged.add_tags()
+    title = "A much longer title " * 300
+    if isinstance(tagged.tags, ID3):
+        tagged["TIT2"] = TIT2(text=title)
+    else:
+        tagged["\xa9nam" if suffix == "m4a" else "title"] = title
+    tagged.save()
+    assert path.read_bytes() != before
+    assert f2seal.check(path).verdict == "verified"
+
+
+@pytest.mark.parametrize("suffix", CONTAINERS)
+def test_no_change_that_is_heard_leaves_the_audio_intact(sealed_as, tmp_path, suffix):
+    path = sealed_as(suffix)
+    data, original = path.read_bytes(), heard(path)
+    rng, trust = np.random.default_rng(0), f2seal.Trust()
+    mutant, caught = tmp_path / f"mutant.{suffix}", 0
+    variants = [data + data, data + data[len(data) // 2 :], data + rng.bytes(3000), data[:-9]]
+    for at in [*rng.integers(0, 60, 6), *rng.integers(0, len(data), 20)]:
+        variants.append(data[:at] + bytes([data[at] ^ 1 << rng.integers(8)]) + data[at + 1 :])
+        variants.append(data[:at] + rng.bytes(2) + data[at:])
+    for number, variant in enumerate(variants):
+        mutant.write_bytes(variant)
+        if f2seal.check(mutant, registrations=trust).audio.status == "intact":
+            assert heard(mutant) in (original, None), number
+        else:
+            caught += 1
+    assert caught > len(variants) / 2
