@@ -75,11 +75,11 @@ def channel_mask(fields: list[Field], channels: int) -> int:
 
 def text_tags(fields: list[Field]) -> Tags:
     """Without the channel mask, which is format, and without pictures."""
+    unwanted = MASK_FIELD, b"METADATA_BLOCK_PICTURE"
     return [
         (field.name.decode("latin-1"), field.value.whole("a tag").decode(errors="replace"))
         for field in fields
-        if field.name not in (MASK_FIELD, b"METADATA_BLOCK_PICTURE")
-        and field.text.size <= MAX_TAG_BYTES
+        if field.name not in unwanted and field.text.size <= MAX_TAG_BYTES
     ]
 
 

@@ -1,7 +1,8 @@
-"""M4A and other MP4 files with one audio track. The seal is a uuid box at the end."""
+"""M4A and other MP4 files with one audio track. The seal is a top-level uuid box."""
 
 import re
 import struct
+from collections import Counter
 from collections.abc import Iterator
 
 from .audio import GAIN_NOTE, TRUNCATED_NOTE, Audio, AudioFormat, Block, Note, NoteKind, usual_mask
@@ -10,12 +11,13 @@ from .errors import DamagedError, NotAudioError, UnsupportedError
 from .limits import check_count, check_length
 from .mp4_boxes import Box, boxes, configuration, require
 from .mp4_packets import Packet, fragment_defaults, fragment_packets, table_packets
+from .mp4_shift import Patch, patched, shifted_fragment, shifted_tables
 from .packets import by_second, check_packet_size, fingerprint
 from .region import Piece, Region
 
 SEAL_UUID = bytes.fromhex("6632736c9d1b4c57a3e80b6f52c4d7a1")
 
-_MAX_TOP_BOXES = 4_000_000
+_MAX_TOP_BOXES = 1_000_000  # the longest recording, in three fragments a second
 _CODECS = {b"mp4a": "aac", b"alac": "alac", b"Opus": "opus", b"fLaC": "flac", b"samr": "amr"}
 # Chapter titles and pictures, and a phone's timed metadata.
 _SILENT_FORMATS = (b"text", b"tx3g", b"jpeg", b"png ", b"mebx", b"mett", b"tmcd")
@@ -29,13 +31,13 @@ class Mp4Audio(Audio):
         if file.read(8, 4) in _PICTURE_BRANDS:
             raise NotAudioError("a picture, not an audio file")
         self._file = file
-        self._fragmented = False
+        self._last_fragment: Box | None = None
         self._media_end = 0
         top, seals = [], []
         for box in self._top_boxes():
             self._last = box
             if box.name in (b"moof", b"mdat"):
-                self._fragmented |= box.name == b"moof"
+                self._last_fragment = box if box.name == b"moof" else self._last_fragment
                 self._media_end = box.whole.end
             elif _holds_seal(box):
                 seals.append(box.body.part(len(SEAL_UUID)))
@@ -87,12 +89,15 @@ class Mp4Audio(Audio):
             notes.append(Note(NoteKind.STRAY_BYTES, f"{message}; they are kept but not signed"))
         return notes
 
+    def _track(self) -> int:
+        tkhd = require(self._trak, b"tkhd")
+        return int(tkhd.unpack(">I", 20 if tkhd.read(0, 1) == b"\1" else 12, "the tkhd box")[0])
+
     def _index(self) -> Iterator[Packet | tuple[bytes, bytes]]:
         yield from table_packets(self._stbl)
-        if not self._fragmented:
+        if not self._last_fragment:
             return
-        tkhd = require(self._trak, b"tkhd")
-        (track,) = tkhd.unpack(">I", 20 if tkhd.read(0, 1) == b"\1" else 12, "the tkhd box")
+        track = self._track()
         defaults, sidx_end = fragment_defaults(self._moov, track), 0
         for box in self._top_boxes():
             if box.name == b"sidx":
@@ -131,25 +136,58 @@ class Mp4Audio(Audio):
                 yield struct.pack(">cII", b"P", item.size, len(data)) + data, now
 
     def with_seal(self, seal: Region) -> Iterator[Piece]:
-        """Nothing before the end of the audio moves, so every offset in the file stays right."""
-        packets = (item for item in self._bounded_index() if isinstance(item, Packet))
-        if any(packet.offset + packet.size > self._media_end for packet in packets):
-            raise UnsupportedError(
-                "the MP4 is cut short, so players would take a seal for audio: use a sidecar"
-            )
         sealed = Region.join([struct.pack(">I4s", 24 + seal.size, b"uuid"), SEAL_UUID, seal])
-        random_access = self._last.name == b"mfra"  # is found by reading from the file's end
-        for box in self._top_boxes():
-            if random_access and box.whole.start == self._last.whole.start:
-                yield sealed
-            if not _holds_seal(box):
-                yield _with_true_size(box)
-            elif box.whole.start < self._media_end:
-                yield struct.pack(">I4s", box.whole.size, b"free")
-                yield from (bytes(len(data)) for data in box.whole.part(8).slices())
-        if not random_access:
-            yield sealed
-        yield self._file.part(self._last.whole.end)
+        last = self._last
+        if any(packet.offset + packet.size > self._file.size for packet in self._packets()):
+            # Players would take a seal at the end for the packets that are missing.
+            position, patches = self._room_before_last_audio(sealed.size)
+        else:
+            # An mfra box is found by reading from the file's end.
+            position = last.whole.start if last.name == b"mfra" else last.whole.end
+            patches = _closed(last)
+            self._require_no_packet_in([(position, self._file.size + 1)])
+        changed = [(start, start + len(data)) for start, data in patches]
+        old = next(filter(_holds_seal, self._top_boxes()), None)
+        self._require_no_packet_in(changed + ([(old.whole.start, old.whole.end)] if old else []))
+
+        file = patched(self._file, patches)
+        edits: list[tuple[int, int, Region]] = [(position, position, sealed)]
+        if old:
+            start, end = old.whole.start, old.whole.end
+            edits.append((start, end, _free(end - start if start < self._media_end else 0)))
+        done = 0
+        for start, end, content in sorted(edits, key=lambda edit: edit[:2]):
+            yield from (file.part(done, start - done), content)
+            done = end
+        yield file.part(done)
+
+    def _room_before_last_audio(self, size: int) -> tuple[int, list[Patch]]:
+        moving = self._last_fragment or self._last
+        position, end = moving.whole.start, self._file.size
+        packets = sum(packet.offset + packet.size > position for packet in self._packets())
+        if self._last_fragment:
+            # Its own packets move with it, and no others may.
+            track = self._track()
+            own = fragment_packets(moving, track, fragment_defaults(self._moov, track))
+            offsets = (item.offset for item in own if isinstance(item, Packet))
+            movable = Counter(offset >= position for offset in offsets) == Counter({True: packets})
+            movable &= all(box.name != b"sidx" for box in self._top_boxes())
+        else:
+            movable = moving.name == b"mdat"
+        if not movable or self._media_end < end or (self._seal and self._seal.end > position):
+            raise UnsupportedError("the MP4 is cut short, with no room for a seal: use a sidecar")
+        self._require_no_packet_in([(position, position)])
+        if self._last_fragment:
+            return position, list(shifted_fragment(moving, size))
+        return position, list(shifted_tables(self._moov, position, size))
+
+    def _packets(self) -> Iterator[Packet]:
+        return (item for item in self._bounded_index() if isinstance(item, Packet))
+
+    def _require_no_packet_in(self, stretches: list[tuple[int, int]]) -> None:
+        for offset, size, _ in self._packets() if stretches else ():
+            if any(offset < end and start < offset + size for start, end in stretches):
+                raise DamagedError("the MP4's tables place packets outside its audio")
 
 
 def _aac_channels(stsd: bytes) -> int:
@@ -167,15 +205,22 @@ def _holds_seal(box: Box) -> bool:
     return box.name == b"uuid" and box.body.read(0, len(SEAL_UUID)) == SEAL_UUID
 
 
-def _with_true_size(box: Box) -> Region:
+def _closed(box: Box) -> list[Patch]:
+    """What gives the file's last box its true size, so that another can follow it."""
     size = box.whole.size
     if box.declared == size:
-        return box.whole
+        return []
     if size - box.body.size == 16:
-        return Region.join([struct.pack(">I4sQ", 1, box.name, size), box.body])
+        return [(box.whole.start + 8, size.to_bytes(8))]
     if size >= 2**32:
         raise UnsupportedError("the MP4's last box is too large to be closed: use a sidecar")
-    return Region.join([struct.pack(">I4s", size, box.name), box.body])
+    return [(box.whole.start, size.to_bytes(4))]
+
+
+def _free(size: int) -> Region:
+    """A blank box of this size (none for 0), which keeps the audio after it where it is."""
+    zeros = Region(lambda _, count: bytes(count), max(size - 8, 0))
+    return Region.join([struct.pack(">I4s", size, b"free"), zeros] if size else [])
 
 
 def _audio_track(moov: Region) -> Region:

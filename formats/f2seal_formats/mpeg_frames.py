@@ -47,7 +47,7 @@ def frame_at(data: bytes, offset: int) -> Frame | None:
 def find_run(data: bytes, limit: int) -> int | None:
     """Where, before `limit`, frames of one kind first follow each other: more than chance gives.
 
-    A shorter run counts if it fills `data`.
+    A shorter run counts if it fills `data`, but not one frame: UTF-16 text starts like one.
     """
     for found in re.finditer(rb"\xff", data[:limit]):
         first = frame_at(data, offset := found.start())
@@ -56,9 +56,7 @@ def find_run(data: bytes, limit: int) -> int | None:
             if not frame or not first or frame[:2] != first[:2]:
                 break
             offset += frame.size
-            fills = found.start() == 0 and (
-                offset == len(data) or (offset > len(data) and count > 1)
-            )
+            fills = found.start() == 0 and offset >= len(data) and count > 1
             if count == _RUN_FRAMES or fills:
                 return found.start()
     return None

@@ -41,8 +41,11 @@ def test_a_change_that_leaves_the_coverage_alone_is_not_heard(recording, kind):
         changed = mutate(sealed, random.Random(f"{kind} {seed}"))
         path.write_bytes(changed)
         if changed != sealed and coverage_or_refusal(path) == before:
+            now = heard(path)
+            # ffmpeg plays an MP3's end padding, which is covered, when the tags after it are large.
+            padding = 8 * 1152 if kind.endswith("mp3") else 0
             # A tag can be damaged so badly that ffmpeg plays nothing, which misleads nobody.
-            same = heard(path) in (sound, b"")
+            same = not now or (now.startswith(sound) and len(now) <= len(sound) + padding)
             assert same, f"seed {seed}"
 
 

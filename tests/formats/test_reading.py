@@ -119,14 +119,17 @@ def test_a_truncated_recording_is_sealed_with_all_that_plays(recording, kind):
     assert (seal_of(embed(path)), heard(path)) == (SEAL, sound)
 
 
-def test_a_truncated_mp4_is_read_but_needs_a_sidecar(recording):
-    path = recording("alac.m4a")
-    whole = coverage(path)
-    path.write_bytes(path.read_bytes()[:-3000])
+@pytest.mark.parametrize("flags", ["faststart", "empty_moov", "empty_moov+default_base_moof"])
+def test_a_truncated_mp4_is_sealed_with_all_that_plays(recording, tmp_path, flags):
+    options = f"-movflags {flags}" + " -frag_duration 900000" * ("moov" in flags)
+    path = ffmpeg(recording("plain.wav"), tmp_path / "a.m4a", options)
+    path.write_bytes(path.read_bytes()[:-1000])
     assert notes(path) == [NoteKind.TRUNCATED]
-    assert coverage(path)[1][:2] == whole[1][:2]
-    with pytest.raises(UnsupportedError, match="sidecar"):
-        embed(path)
+    sound = heard(path)
+    assert sound
+    for seal in (b"first", SEAL):
+        assert (seal_of(embed(path, seal)), heard(path)) == (seal, sound)
+    assert b"first" not in path.read_bytes()
 
 
 @pytest.mark.parametrize("container", ["wav", "w64", "aiff", "flac"])

@@ -56,14 +56,11 @@ def exercise(data):
             stream.read()
         if audio.lossless:
             to_float(audio.read_frames(3, 100), audio.format)
+        output = sealed(audio)
     except FormatError:
         return
-    try:
-        again = parse(Region.of_bytes(sealed(audio)))
-        after = covered(again)
-    except FormatError:
-        return
-    assert after == before
+    again = parse(Region.of_bytes(output))
+    assert covered(again) == before
     assert again.open_seal().read() == SEAL
 
 
