@@ -11,6 +11,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 _MODULES = {
+    "archive.check_all": ["check_all"],
+    "archive.packed": ["PackedRows"],
+    "archive.seal_all": ["Sealing", "require_placement", "seal_all"],
+    "archive.skipping": ["SkipReason", "Skipped"],
     "checking.check": ["check"],
     "checking.findings": [
         "AudioFinding",
@@ -41,6 +45,10 @@ _MODULES = {
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 
 if TYPE_CHECKING:
+    from f2seal.archive.check_all import check_all
+    from f2seal.archive.packed import PackedRows
+    from f2seal.archive.seal_all import Sealing, require_placement, seal_all
+    from f2seal.archive.skipping import Skipped, SkipReason
     from f2seal.checking.check import check
     from f2seal.checking.findings import (
         AudioFinding,
@@ -91,14 +99,18 @@ __all__ = [
     "F2SealError",
     "Finding",
     "Identity",
+    "PackedRows",
     "Place",
     "Problem",
     "Progress",
     "Registration",
     "SealFacts",
     "Sealed",
+    "Sealing",
     "SignerFinding",
     "SignerStatus",
+    "SkipReason",
+    "Skipped",
     "Span",
     "SpanFinding",
     "SpeakerFinding",
@@ -112,6 +124,7 @@ __all__ = [
     "Verdict",
     "attach_seal",
     "check",
+    "check_all",
     "create_identity",
     "current_registration",
     "export",
@@ -120,5 +133,7 @@ __all__ = [
     "inspect",
     "load_identity",
     "register",
+    "require_placement",
     "seal",
+    "seal_all",
 ]

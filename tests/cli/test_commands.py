@@ -173,7 +173,7 @@ def test_a_fault_of_the_program_never_exits_as_failed(error, code, words):
         from f2seal_cli.main import main
         def broken(*arguments, **options):
             raise {error}
-        f2seal.check = broken
+        f2seal.check_all = broken
         main()"""
     result = run_python(script, "check", "a.wav")
     assert result.returncode == code

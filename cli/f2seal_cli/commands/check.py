@@ -1,13 +1,11 @@
 """f2seal check"""
 
-import json
-
 import click
 
 import f2seal
 from f2seal import Verdict
-from f2seal_cli.finding_screen import show_finding
-from f2seal_cli.progress import progress_bar
+from f2seal_cli.check_run import check_paths
+from f2seal_cli.records import Style
 
 # With several files, the first of these that occurs decides.
 EXIT_CODES = {
@@ -31,27 +29,27 @@ EXIT_CODES = {
 @click.option("--seal", metavar="FILE", help="Use the seal in this sidecar or recording instead.")
 @click.option("--no-speaker", is_flag=True, help="Leave the speaker out of the verdict.")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON per file.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print one row of CSV per file.")
+@click.option("--jobs", metavar="N", type=click.IntRange(1), help="Processes (default: all cores).")
 def command(
     paths: tuple[str, ...],
     registrations: tuple[str, ...],
     seal: str | None,
     no_speaker: bool,
     as_json: bool,
+    as_csv: bool,
+    jobs: int | None,
 ) -> None:
     """Check recordings: the audio, the signer, the time and the speaker.
 
+    A PATH may be a folder.
+
     Exits 0 if verified, 1 if failed, 2 on an error, 3 if unproven and 4 if partial.
     """
+    style = Style.chosen(as_json=as_json, as_csv=as_csv)
     trust = f2seal.Trust(registrations)
-    verdicts = set()
-    for path in paths:
-        with progress_bar() as progress:
-            finding = f2seal.check(
-                path, registrations=trust, seal=seal, speaker=not no_speaker, progress=progress
-            )
-        verdicts.add(finding.verdict)
-        if as_json:
-            click.echo(json.dumps(finding.to_json()))
-        else:
-            show_finding(finding, brief=len(paths) > 1)
+    findings = check_paths(
+        paths, style, jobs=jobs, registrations=trust, seal=seal, speaker=not no_speaker
+    )
+    verdicts = {finding.verdict for finding in findings}
     raise click.exceptions.Exit(next(EXIT_CODES[v] for v in EXIT_CODES if v in verdicts))

@@ -5,8 +5,9 @@ import click
 import f2seal
 from f2seal_cli.finding_screen import show_timeline, span_moments
 from f2seal_cli.passphrase import unlock_identity
-from f2seal_cli.progress import progress_bar
-from f2seal_cli.screen import inert, print_error, print_row, quoted
+from f2seal_cli.records import Style
+from f2seal_cli.screen import inert, print_row, quoted
+from f2seal_cli.seal_run import seal_paths
 from f2seal_cli.times import format_time
 from f2seal_cli.wording import speaker_sentence
 
@@ -17,10 +18,13 @@ _SOME_LIVE = (f2seal.SpeakerStatus.LIVE, f2seal.SpeakerStatus.PARTLY_LIVE)
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 @click.option("-o", "--output", "out", metavar="OUT", help="Write a sealed copy.")
 @click.option("--sidecar", is_flag=True, help="Write PATH.f2seal, and leave PATH as it is.")
-@click.option("--in-place", is_flag=True, help="Put the seal into the file (the default).")
+@click.option("--in-place", is_flag=True, help="Put the seal into the file (default for files).")
 @click.option("--again", is_flag=True, help="Add a seal to a sealed file, keeping the earlier one.")
 @click.option("--note", "notes", metavar="TEXT", multiple=True, help="Sign this text too.")
 @click.option("--wearer", metavar="NAME", help="The enrolled guest who wore the headset.")
+@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON per file.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print one row of CSV per file.")
+@click.option("--jobs", metavar="N", type=click.IntRange(1), help="Processes (default: all cores).")
 def command(
     paths: tuple[str, ...],
     out: str | None,
@@ -29,36 +33,30 @@ def command(
     again: bool,
     notes: tuple[str, ...],
     wearer: str | None,
+    as_json: bool,
+    as_csv: bool,
+    jobs: int | None,
 ) -> None:
-    """Seal recordings with your key. The audio and its tags are not changed."""
-    if (out is not None) + sidecar + in_place > 1:
-        raise click.UsageError("Choose one of -o, --sidecar and --in-place.")
-    if out is not None and len(paths) > 1:
-        raise click.UsageError("-o takes one recording.")
-    identity = unlock_identity()
-    refused = False
-    for path in paths:
-        try:
-            with progress_bar() as progress:
-                sealed = f2seal.seal(
-                    path,
-                    identity,
-                    out=out,
-                    sidecar=sidecar,
-                    again=again,
-                    notes=notes,
-                    wearer=wearer,
-                    progress=progress,
-                )
-        except f2seal.F2SealError as error:
-            if isinstance(error, f2seal.AlreadySealed) and out is None:
-                click.echo(inert(error))
-            else:
-                print_error(str(error))
-                refused = True
-        else:
-            show_sealed(path, sealed)
-    if refused:
+    """Seal recordings with your key. The audio and its tags are not changed.
+
+    A PATH may be a folder, with --sidecar or --in-place.
+    """
+    style = Style.chosen(as_json=as_json, as_csv=as_csv)
+    f2seal.require_placement(list(paths), in_place=in_place, sidecar=sidecar, out=out)
+    all_sealed = seal_paths(
+        paths,
+        unlock_identity(),
+        style,
+        show_sealed,
+        jobs=jobs,
+        in_place=in_place,
+        out=out,
+        sidecar=sidecar,
+        again=again,
+        notes=notes,
+        wearer=wearer,
+    )
+    if not all_sealed:
         raise click.exceptions.Exit(2)
 
 

@@ -1,0 +1,1 @@
+"""Whole libraries: walking folders, working on every core, and the audit log."""
