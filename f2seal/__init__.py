@@ -11,12 +11,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 _MODULES = {
+    "archive.audit": ["audit", "audit_history"],
     "archive.check_all": ["check_all"],
+    "archive.differences": ["Difference"],
+    "archive.log": ["LoggedCheck"],
     "archive.packed": ["PackedRows"],
+    "archive.premis": ["write_premis"],
+    "archive.report": ["AuditReport"],
     "archive.seal_all": ["Sealing", "require_placement", "seal_all"],
     "archive.skipping": ["SkipReason", "Skipped"],
     "checking.check": ["check"],
     "checking.findings": [
+        "CountersignatureFinding",
+        "Stamp",
         "AudioFinding",
         "AudioStatus",
         "Finding",
@@ -27,52 +34,103 @@ _MODULES = {
         "TimeStatus",
     ],
     "checking.problems": ["Code", "Problem"],
+    "credentials.signer": ["ContentSigner"],
     "editmap.findings": ["Change", "ChangeKind", "Stretch"],
-    "errors": ["AlreadySealed", "F2SealError"],
+    "errors": ["TimestampError", "AlreadySealed", "F2SealError"],
     "exporting.export": ["Exported", "export"],
-    "inspection": ["UnverifiedClaims", "attach_seal", "extract_seal", "inspect"],
-    "keys.identity": ["Identity", "create_identity", "load_identity", "register"],
+    "inspection": [
+        "write_signed_parts",
+        "UnverifiedClaims",
+        "attach_seal",
+        "extract_seal",
+        "inspect",
+    ],
+    "keys.backup": ["back_up", "restore"],
+    "keys.certificates": ["Root", "read_roots"],
+    "keys.identity": [
+        "change_passphrase",
+        "own_revocation",
+        "Identity",
+        "create_identity",
+        "load_identity",
+        "register",
+    ],
     "keys.registration": ["Registration", "fingerprint_of"],
+    "keys.revocation": ["Revocation"],
     "keys.store": ["current_registration"],
     "keys.trust": ["Trust", "TrustSource"],
+    "keys.trustfile": ["read_trust_file"],
+    "keys.truststore": ["RevokedKey", "Signer", "TrustStore"],
     "progress": ["Progress"],
     "recording": ["Place"],
+    "sealing.amend": ["Countersigned", "countersign", "stamp"],
     "sealing.seal": ["Sealed", "seal"],
     "speaker.findings": ["Span", "SpanFinding", "SpeakerFinding", "SpeakerStatus"],
+    "timestamps.address": ["save_tsa", "saved_tsa"],
+    "timestamps.authority": ["Authority"],
     "verdict": ["Verdict"],
     "wire.statement": ["Event", "EventKind"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 
 if TYPE_CHECKING:
+    from f2seal.archive.audit import audit, audit_history
     from f2seal.archive.check_all import check_all
+    from f2seal.archive.differences import Difference
+    from f2seal.archive.log import LoggedCheck
     from f2seal.archive.packed import PackedRows
+    from f2seal.archive.premis import write_premis
+    from f2seal.archive.report import AuditReport
     from f2seal.archive.seal_all import Sealing, require_placement, seal_all
     from f2seal.archive.skipping import Skipped, SkipReason
     from f2seal.checking.check import check
     from f2seal.checking.findings import (
         AudioFinding,
         AudioStatus,
+        CountersignatureFinding,
         Finding,
         SealFacts,
         SignerFinding,
         SignerStatus,
+        Stamp,
         TimeFinding,
         TimeStatus,
     )
     from f2seal.checking.problems import Code, Problem
+    from f2seal.credentials.signer import ContentSigner
     from f2seal.editmap.findings import Change, ChangeKind, Stretch
-    from f2seal.errors import AlreadySealed, F2SealError
+    from f2seal.errors import AlreadySealed, F2SealError, TimestampError
     from f2seal.exporting.export import Exported, export
-    from f2seal.inspection import UnverifiedClaims, attach_seal, extract_seal, inspect
-    from f2seal.keys.identity import Identity, create_identity, load_identity, register
+    from f2seal.inspection import (
+        UnverifiedClaims,
+        attach_seal,
+        extract_seal,
+        inspect,
+        write_signed_parts,
+    )
+    from f2seal.keys.backup import back_up, restore
+    from f2seal.keys.certificates import Root, read_roots
+    from f2seal.keys.identity import (
+        Identity,
+        change_passphrase,
+        create_identity,
+        load_identity,
+        own_revocation,
+        register,
+    )
     from f2seal.keys.registration import Registration, fingerprint_of
+    from f2seal.keys.revocation import Revocation
     from f2seal.keys.store import current_registration
     from f2seal.keys.trust import Trust, TrustSource
+    from f2seal.keys.trustfile import read_trust_file
+    from f2seal.keys.truststore import RevokedKey, Signer, TrustStore
     from f2seal.progress import Progress
     from f2seal.recording import Place
+    from f2seal.sealing.amend import Countersigned, countersign, stamp
     from f2seal.sealing.seal import Sealed, seal
     from f2seal.speaker.findings import Span, SpanFinding, SpeakerFinding, SpeakerStatus
+    from f2seal.timestamps.address import save_tsa, saved_tsa
+    from f2seal.timestamps.authority import Authority
     from f2seal.verdict import Verdict
     from f2seal.wire.statement import Event, EventKind
 else:
@@ -90,23 +148,34 @@ __all__ = [
     "AlreadySealed",
     "AudioFinding",
     "AudioStatus",
+    "AuditReport",
+    "Authority",
     "Change",
     "ChangeKind",
     "Code",
+    "ContentSigner",
+    "CountersignatureFinding",
+    "Countersigned",
+    "Difference",
     "Event",
     "EventKind",
     "Exported",
     "F2SealError",
     "Finding",
     "Identity",
+    "LoggedCheck",
     "PackedRows",
     "Place",
     "Problem",
     "Progress",
     "Registration",
+    "Revocation",
+    "RevokedKey",
+    "Root",
     "SealFacts",
     "Sealed",
     "Sealing",
+    "Signer",
     "SignerFinding",
     "SignerStatus",
     "SkipReason",
@@ -115,16 +184,24 @@ __all__ = [
     "SpanFinding",
     "SpeakerFinding",
     "SpeakerStatus",
+    "Stamp",
     "Stretch",
     "TimeFinding",
     "TimeStatus",
+    "TimestampError",
     "Trust",
     "TrustSource",
+    "TrustStore",
     "UnverifiedClaims",
     "Verdict",
     "attach_seal",
+    "audit",
+    "audit_history",
+    "back_up",
+    "change_passphrase",
     "check",
     "check_all",
+    "countersign",
     "create_identity",
     "current_registration",
     "export",
@@ -132,8 +209,17 @@ __all__ = [
     "fingerprint_of",
     "inspect",
     "load_identity",
+    "own_revocation",
+    "read_roots",
+    "read_trust_file",
     "register",
     "require_placement",
+    "restore",
+    "save_tsa",
+    "saved_tsa",
     "seal",
     "seal_all",
+    "stamp",
+    "write_premis",
+    "write_signed_parts",
 ]

@@ -7,3 +7,11 @@ class F2SealError(Exception):
 
 class AlreadySealed(F2SealError):
     """The file has a seal, and sealing again was not asked for."""
+
+
+class TimestampError(F2SealError):
+    """The authority could not be reached, declined, or gave a token that does not hold."""
+
+
+class DamagedTrustStore(F2SealError):
+    """What the user trusts or doubts cannot be read, so no verdict can be given."""

@@ -4,7 +4,11 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import BinaryIO
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from f2seal.checking.comparison import Comparison
 from f2seal.errors import F2SealError
@@ -17,7 +21,10 @@ from f2seal.recording import (
     open_given_seal,
     open_recording,
 )
+from f2seal.sealing.placing import refuse_to_break_credentials
+from f2seal.wire import attachments
 from f2seal.wire.cbor import Malformed
+from f2seal.wire.cose import Envelope
 from f2seal.wire.leaf import Leaf
 from f2seal.wire.statement import Statement
 from f2seal.wire.stream import UnverifiedSeal, read_seals
@@ -65,7 +72,39 @@ def attach_seal(path: StrPath, seal: StrPath) -> None:
         with open_recording(path) as recording:
             if recording.audio.open_seal():
                 raise F2SealError("it already holds a seal. Nothing was changed.")
+        refuse_to_break_credentials(path, "Keep the seal as a sidecar.")
         write_seal(path, stream, verify=require_fit)
+
+
+def write_signed_parts(path: StrPath, folder: StrPath) -> list[Path]:
+    """Write, into the new `folder`, what other tools need to verify each seal. None is checked."""
+    with errors_naming(path), _open_streams(path) as streams, _naming_damage():
+        seals = [seal for stream in streams.values() for seal in read_seals(stream)]
+        files = {
+            Path(folder, str(number), name): data
+            for number, seal in enumerate(seals, 1)
+            for name, data in _signed_parts(seal.envelope).items()
+        }
+        Path(folder).mkdir(parents=True)
+        for target, data in files.items():
+            target.parent.mkdir(exist_ok=True)
+            target.write_bytes(data)
+    return list(files)
+
+
+def _signed_parts(envelope: Envelope) -> dict[str, bytes]:
+    key = Ed25519PublicKey.from_public_bytes(envelope.public_key)
+    parts = {
+        "seal.cose": envelope.to_bytes(),
+        "signed.bin": envelope.signed_bytes,
+        "signature.bin": envelope.signature,
+        "key.pem": key.public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo),
+    }
+    tokens = attachments.tokens_of(envelope)
+    for index, token in enumerate(tokens):
+        parts[f"stamp-{index + 1}.tst"] = token
+        parts[f"stamp-{index + 1}.bin"] = attachments.stamped_message(envelope, tokens[:index])
+    return parts
 
 
 @contextmanager
@@ -117,5 +156,7 @@ def _claims(seal: UnverifiedSeal) -> dict[str, object]:
         "events": [[event.kind, event.start_s, event.end_s] for event in statement.events],
         "earlier_seal": statement.earlier and statement.earlier.hex(),
         "parent_seal": parent and parent.seal_id.hex(),
+        "timestamps": len(attachments.tokens_of(seal.envelope)),
+        "countersigned": len(attachments.countersignatures_of(seal.envelope)),
         "attachments": sorted(seal.envelope.attachments),
     }

@@ -66,12 +66,13 @@ def _show_answers(finding: Finding) -> None:
     click.echo()
     print_row("Audio", wording.audio_answer(finding))
     print_row("Signer", *wording.signer_answer(finding))
-    print_row("Time", wording.time_answer(finding))
+    print_row("Time", *wording.time_answer(finding.time))
     print_row("Speaker", *wording.speaker_answer(finding))
     if finding.seal:
         print_row("Seal", *_PLACES[finding.seal.place])
         print_row("Notes", *(f"The signer wrote: {quoted(note)}" for note in finding.seal.notes))
         print_row("Events", *map(wording.event_words, finding.seal.events))
+    print_row("Custody", *wording.custody_answer(finding.countersignatures))
     problems = [inert(p.message) for p in finding.problems if p.code not in _SAID_IN_THE_ANSWERS]
     print_row("Beware", *problems)
     if moments := audio_moments(finding) + span_moments(finding.speaker.spans):

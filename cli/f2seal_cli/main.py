@@ -17,17 +17,26 @@ EXIT_INTERRUPTED = 130
 COMMANDS = {
     "check": "Check recordings against their seals.",
     "seal": "Seal recordings.",
+    "audit": "Check an archive against its log, and tell what changed.",
     "init": "Make your signing key.",
     "enroll": "Learn a wearer's face and voice from captures.",
     "registration": "Write your registration, to hand to checkers.",
     "export": "Convert, cut or redact a sealed recording.",
+    "trust": "Choose the signers and timestamp authorities that you trust.",
+    "stamp": "Add a timestamp to sealed recordings.",
+    "countersign": "Sign that you held a sealed recording.",
+    "key": "Back up or restore your key, or change its passphrase.",
     "inspect": "Show, extract or attach a seal, without checking it.",
     "probe": "Write the ultrasonic probe, to play while recording.",
     "simulate": "Make captures without a headset.",
     "evaluate": "Measure the speaker examination's error rates.",
     "demo": "See it all work, with no headset.",
 }
-EXTRAS = {"train": {"matplotlib", "onnx", "scipy", "torch"}}
+EXTRAS = {
+    "c2pa": {"c2pa"},
+    "cluster": {"dask", "distributed"},
+    "train": {"matplotlib", "onnx", "scipy", "torch"},
+}
 
 
 class LazyGroup(click.Group):

@@ -1,6 +1,7 @@
 """Times as people type and read them: seconds, or [h:]m:ss."""
 
 import re
+from datetime import UTC, datetime
 
 import click
 
@@ -20,6 +21,22 @@ def parse_stretch(text: str) -> tuple[float, float]:
     if not dash:
         raise click.BadParameter(f"{text!r} is not a stretch. Write START-END, as in 1:05-1:20.")
     return parse_time(start), parse_time(end)
+
+
+def parse_moment(text: str) -> datetime:
+    """An ISO 8601 date or date and time, in UTC unless it has an offset."""
+    try:
+        at = datetime.fromisoformat(text.strip().removesuffix(" UTC"))
+        at = at.astimezone(UTC) if at.tzinfo else at.replace(tzinfo=UTC)
+        if at.timestamp() >= 0:
+            return at
+    except (ValueError, OverflowError):
+        pass
+    raise click.BadParameter(f"{text!r} is not a date. Write 2027-01-31 or 2027-01-31T14:00Z.")
+
+
+def format_moment(at: datetime) -> str:
+    return f"{at:%Y-%m-%d %H:%M:%S} UTC"
 
 
 def format_time(seconds: float) -> str:

@@ -1,22 +1,28 @@
 """Findings in words that a judge understands."""
 
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
+
 from f2seal import (
     AudioStatus,
     Change,
     ChangeKind,
     Code,
+    CountersignatureFinding,
     Event,
     EventKind,
     Finding,
+    SignerFinding,
     SignerStatus,
     SpanFinding,
     SpeakerStatus,
+    TimeFinding,
     TimeStatus,
     TrustSource,
     Verdict,
 )
 from f2seal_cli.screen import inert, quoted
-from f2seal_cli.times import format_stretch, format_time
+from f2seal_cli.times import format_moment, format_stretch, format_time
 
 SPANS = {
     SpanFinding.LIVE: "the wearer, speaking live",
@@ -49,8 +55,15 @@ _SPEAKER = {
 }
 _SOURCES = {
     TrustSource.OWN: "one of your own registrations",
+    TrustSource.STORE: "a registration in your trust store",
     TrustSource.GIVEN: "a registration given on the command line",
 }
+_STANDINGS = {
+    SignerStatus.TRUSTED: "Trusted",
+    SignerStatus.UNKNOWN: "Not trusted",
+    SignerStatus.REVOKED: "Key revoked",
+}
+_MINUTE = timedelta(minutes=1)
 _EVENTS: dict[str, str] = {
     EventKind.DROPOUT: "the recorder lost some sound",
     EventKind.PROBE_LOST: "the probe was not heard",
@@ -64,6 +77,8 @@ _HEADLINES = {
     Code.SEAL_BAD_LEAF: "seal damaged or forged",
     Code.SEAL_EARLIER_MISSING: "an earlier seal was taken out",
     Code.SIGNER_WRONG_KEY: "seal forged",
+    Code.TIME_INVALID: "timestamp damaged or forged",
+    Code.COUNTERSIGNATURE_INVALID: "countersignature damaged or forged",
     Code.SPEAKER_EVIDENCE_DIFFERS: "the sealed speaker evidence does not recompute",
     Code.SPEAKER_SCORE_DIFFERS: "the sealed speaker scores do not recompute",
     Code.AUDIO_PARENT_UNPROVEN: "made from an unproven recording",
@@ -76,11 +91,18 @@ def headline(finding: Finding) -> str:
         return inert(finding.problems[0].message)
     causes = [_HEADLINES[p.code] for p in finding.problems if p.code in _HEADLINES][:1]
     parts = [_AUDIO_BRIEF[finding.audio.status]] if finding.seal else []
-    if finding.signer.name is not None:
-        parts.append(f"sealed by {quoted(finding.signer.name)}")
+    if finding.signer.status is SignerStatus.REVOKED:
+        parts.append(f"sealed with the revoked key of {_signer_name(finding.signer)}")
+    elif finding.signer.name is not None:
+        parts.append(f"sealed by {_signer_name(finding.signer)}")
     elif finding.signer.status is SignerStatus.UNKNOWN:
         parts.append("signer unknown")
+    if finding.time.stamp:
+        parts.append(f"stamped {finding.time.stamp.at:%Y-%m-%d}")
     parts.append(_SPEAKER_BRIEF[finding.speaker.status].format(wearer=_wearer(finding)))
+    live = [span for span in finding.speaker.spans if span.finding is SpanFinding.LIVE]
+    if live and not any(span.recomputed for span in live):
+        parts[-1] += " (the signer's word; not recomputed)"
     return ", ".join(causes + parts)
 
 
@@ -104,23 +126,48 @@ def audio_answer(finding: Finding) -> str:
 
 def signer_answer(finding: Finding) -> list[str]:
     signer = finding.signer
+    if signer.fingerprint is None:
+        invalid = signer.status is SignerStatus.INVALID
+        return ["Invalid. The seal shows no one." if invalid else "None."]
+    who = "Unknown. You have not chosen to trust the registration that the seal names."
     if signer.name is not None and signer.source:
-        return [
-            f"{quoted(signer.name)}, as named in {_SOURCES[signer.source]}.",
-            f"Fingerprint {signer.fingerprint}",
-        ]
-    if signer.fingerprint:
-        return [
-            "Unknown. You have not chosen to trust the registration that the seal names.",
-            f"Fingerprint {signer.fingerprint}",
-        ]
-    return ["Invalid. The seal shows no one." if signer.status is SignerStatus.INVALID else "None."]
+        who = f"{quoted(signer.name)}, as named in {_SOURCES[signer.source]}."
+    if signer.status is SignerStatus.REVOKED:
+        who = f"Revoked. The key was that of {_signer_name(signer)}."
+    return [who, f"Fingerprint {signer.fingerprint}"]
 
 
-def time_answer(finding: Finding) -> str:
-    if finding.time.status is not TimeStatus.CLAIMED or finding.time.at is None:
-        return "None."
-    return f"{finding.time.at:%Y-%m-%d %H:%M:%S} UTC, by the signer's own clock. Not confirmed."
+def time_answer(time: TimeFinding) -> list[str]:
+    if time.claimed is None:
+        return ["None."]
+    claimed = f"{format_moment(time.claimed)}, by the signer's own clock."
+    if time.stamp and time.stamp.root:
+        return [
+            f"It existed by {format_moment(time.stamp.at)}, says {quoted(time.stamp.authority)}.",
+            f"Under the trusted root {quoted(time.stamp.root.name)}.",
+            *([f"Sealed at {claimed}"] if abs(time.stamp.at - time.claimed) > _MINUTE else []),
+        ]
+    return [f"{claimed} Not confirmed."]
+
+
+def custody_answer(countersignatures: Iterable[CountersignatureFinding]) -> Iterator[str]:
+    for number, each in enumerate(countersignatures, 1):
+        signer, time = each.signer, each.time
+        how = "stamped" if time.status is TimeStatus.STAMPED else "claimed"
+        when = f", {how} {format_moment(time.at)}" if time.at else ""
+        yield f"{number}. {_STANDINGS[signer.status]}: {_signer_name(signer)}{when}"
+        yield f"   Fingerprint {signer.fingerprint}"
+        if signer.namesakes:
+            yield "   You also trust another key under this name or one like it."
+        if not each.covers_all:
+            yield "   They held only an excerpt, not all that is here."
+        yield from (f"   They wrote: {quoted(note)}" for note in each.notes)
+
+
+def _signer_name(signer: SignerFinding) -> str:
+    if signer.name is None:
+        return "someone unknown"
+    return quoted(signer.name) + (f" ({signer.fingerprint})" if signer.namesakes else "")
 
 
 def speaker_sentence(status: SpeakerStatus, wearer: str | None) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from f2seal.checking.audio import altered_audio, damaged_audio, matching_audio
 from f2seal.checking.comparison import Comparison
+from f2seal.checking.custody import trace_custody
 from f2seal.checking.findings import (
     AudioFinding,
     AudioStatus,
@@ -20,7 +21,7 @@ from f2seal.checking.signer import identify_signer
 from f2seal.checking.speaker import NOT_ATTESTED, NOT_CHECKED, SpeakerAnswer, examine_speaker
 from f2seal.checking.survey import Survey, survey_leaves
 from f2seal.checking.time import verify_time
-from f2seal.errors import F2SealError
+from f2seal.errors import DamagedTrustStore, F2SealError
 from f2seal.keys.registration import Registration
 from f2seal.keys.trust import Trust
 from f2seal.progress import Progress, unreported
@@ -48,6 +49,7 @@ _FILE_ERRORS: dict[type[Exception], Code] = {
     UnsupportedError: Code.FILE_UNSUPPORTED,
     DamagedError: Code.FILE_DAMAGED,
     Unsupported: Code.SEAL_UNSUPPORTED,
+    DamagedTrustStore: Code.TRUST_DAMAGED,
     _Unexaminable: Code.SPEAKER_UNEXAMINABLE,
 }
 _SEAL_ERRORS: dict[type[Malformed], Code] = {
@@ -67,8 +69,8 @@ def check(
 ) -> Finding:
     """Check a file against its seals, or against those in the sidecar or recording `seal`.
 
-    `registrations` are trusted besides one's own, which are kept in `home`. A file that cannot
-    be read gives the verdict `error`; only an unusable registration raises.
+    `registrations` are trusted besides one's own and the trust store's, in `home`. A file that
+    cannot be read gives the verdict `error`; only an unusable registration raises.
     """
     trust = registrations if isinstance(registrations, Trust) else Trust(registrations, home=home)
     try:
@@ -122,8 +124,10 @@ def _check_seal(
     recording: Recording, seal: Seal, place: Place, trust: Trust, speaker: bool, progress: Progress
 ) -> Finding:
     statement = seal.statement
-    signer, signer_problems = identify_signer(seal, trust)
-    time, time_problems = verify_time(seal)
+    time, time_problems = verify_time(seal.stored.envelope, statement.time, trust)
+    signer, signer_problems = identify_signer(
+        seal.public_key, statement.registration_id, time, trust
+    )
     parent_id = statement.parent.seal_id if statement.parent else None
     facts = SealFacts(
         seal.id, place, statement.notes, statement.events, bool(statement.nonce), parent_id
@@ -134,6 +138,9 @@ def _check_seal(
         survey = survey_leaves(seal)
     except Malformed as error:
         return replace(signed, problems=(_damaged_seal(error), *problems))
+    countersignatures, custody_problems = trace_custody(seal, trust)
+    signed = replace(signed, countersignatures=countersignatures)
+    problems = (*problems, *custody_problems)
 
     with ExitStack() as resources:
         if statement.format.sample_kind == OPAQUE_KIND:

@@ -1,18 +1,25 @@
 """What a check concludes: four answers, and the verdict that follows from them."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from f2seal.checking.problems import Problem
 from f2seal.editmap.findings import Change, Stretch
 from f2seal.keys.registration import Registration
 from f2seal.keys.trust import TrustSource
+from f2seal.keys.truststore import RevokedKey
 from f2seal.recording import Place
 from f2seal.speaker.findings import SpeakerFinding, SpeakerStatus
 from f2seal.verdict import Verdict, worst
 from f2seal.wire.statement import Event
+
+if TYPE_CHECKING:
+    from f2seal.keys.certificates import Root
 
 
 class AudioStatus(StrEnum):
@@ -55,6 +62,10 @@ class SignerFinding:
     fingerprint: str | None = None
     registration: Registration | None = None
     source: TrustSource | None = None
+    revoked: RevokedKey | None = None
+    """Set too where the status is `trusted` because the seal was stamped in time."""
+    namesakes: tuple[str, ...] = ()
+    """The fingerprints of other keys' trusted registrations with a name like this one."""
 
     @property
     def name(self) -> str | None:
@@ -62,9 +73,37 @@ class SignerFinding:
 
 
 @dataclass(frozen=True)
+class Stamp:
+    """A timestamp that holds. Without a trusted `root`, anyone could have made it."""
+
+    at: datetime
+    authority: str
+    root: Root | None
+
+
+@dataclass(frozen=True)
 class TimeFinding:
     status: TimeStatus = TimeStatus.NONE
     at: datetime | None = None
+    """If `stamped`, the earliest trusted stamp's time. Otherwise the signer's claim."""
+    claimed: datetime | None = None
+    stamps: tuple[Stamp, ...] = ()
+
+    @property
+    def stamp(self) -> Stamp | None:
+        """The trusted stamp that `at` comes from."""
+        return next((stamp for stamp in self.stamps if stamp.root and stamp.at == self.at), None)
+
+
+@dataclass(frozen=True)
+class CountersignatureFinding:
+    """A countersignature that holds. Whether its signer is trusted does not change the verdict."""
+
+    signer: SignerFinding
+    time: TimeFinding
+    notes: tuple[str, ...]
+    covers_all: bool
+    """False if this file holds audio that the countersigner's excerpt did not."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +129,8 @@ class Finding:
     speaker: SpeakerFinding = field(default=SpeakerFinding(SpeakerStatus.NOT_CHECKED))
     problems: tuple[Problem, ...] = ()
     seal: SealFacts | None = None
-    other_seals: tuple["Finding", ...] = ()
+    other_seals: tuple[Finding, ...] = ()
+    countersignatures: tuple[CountersignatureFinding, ...] = ()
 
     @property
     def verdict(self) -> Verdict:
@@ -100,6 +140,8 @@ class Finding:
         # Problems only take away. The answers must earn the verdict, so that a problem that
         # nobody thought to report cannot leave a file verified.
         if self.audio.status is AudioStatus.ALTERED or self.signer.status is SignerStatus.INVALID:
+            return Verdict.FAILED
+        if self.time.status is TimeStatus.INVALID:
             return Verdict.FAILED
         if self.audio.status is AudioStatus.UNKNOWN:
             return Verdict.UNPROVEN

@@ -40,6 +40,14 @@ class Code(StrEnum):
     AUDIO_DERIVED = "audio.derived", Verdict.PARTIAL
     SIGNER_WRONG_KEY = "signer.wrong_key", Verdict.FAILED
     SIGNER_UNKNOWN = "signer.unknown", Verdict.UNPROVEN
+    SIGNER_REVOKED = "signer.revoked", Verdict.UNPROVEN
+    SIGNER_REVOKED_LATER = "signer.revoked_later", Verdict.VERIFIED
+    SIGNER_NAMESAKE = "signer.namesake", Verdict.VERIFIED
+    TIME_INVALID = "time.invalid", Verdict.FAILED
+    TIME_UNTRUSTED = "time.untrusted", Verdict.VERIFIED
+    TIME_CLOCK_WRONG = "time.clock_wrong", Verdict.VERIFIED
+    COUNTERSIGNATURE_INVALID = "countersignature.invalid", Verdict.FAILED
+    TRUST_DAMAGED = "trust.damaged", Verdict.ERROR
     SPEAKER_UNEXAMINABLE = "speaker.unexaminable", Verdict.ERROR
     SPEAKER_EVIDENCE_DIFFERS = "speaker.evidence_differs", Verdict.FAILED
     SPEAKER_SCORE_DIFFERS = "speaker.score_differs", Verdict.FAILED

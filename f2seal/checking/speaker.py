@@ -39,10 +39,12 @@ def examine_speaker(
     comparison: Comparison, seal: Seal, survey: Survey, model: SpeakerModel
 ) -> SpeakerAnswer:
     """Run the examination again on the blocks as they are compared with their leaves."""
-    agreements = _reexamine(comparison, seal, model) if survey.has_evidence else []
+    # Nothing can be recomputed from coded audio, so scores in a lossy master are a bare claim.
+    attested = survey.has_evidence and bool(seal.statement.lossless or seal.statement.parent)
+    agreements = _reexamine(comparison, seal, model) if attested else []
     if not comparison.matches():
         return NOT_CHECKED, []
-    if not survey.has_evidence:
+    if not attested:
         return _held_to_the_whole(NOT_ATTESTED, seal, survey)
     if len(agreements) != len(seal.held):
         raise F2SealError("the speaker examination did not cover the whole recording")

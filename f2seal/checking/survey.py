@@ -29,6 +29,11 @@ def survey_leaves(seal: Seal) -> Survey:
     return Survey(runs_of(muted), whole, has_evidence)
 
 
+def present_blocks(seal: Seal) -> tuple[range, ...]:
+    """Those whose leaves are not withheld."""
+    return runs_of(index for index, leaf in enumerate(seal.stored.stored_leaves()) if leaf)
+
+
 def runs_of(ascending: Iterable[int]) -> tuple[range, ...]:
     runs: list[range] = []
     for index in ascending:

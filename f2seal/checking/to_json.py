@@ -1,8 +1,16 @@
 """A finding as the JSON of `f2seal check --json`. The field names are a contract."""
 
 import math
+from datetime import datetime
 
-from f2seal.checking.findings import AudioFinding, Finding, SealFacts, SignerFinding
+from f2seal.checking.findings import (
+    AudioFinding,
+    CountersignatureFinding,
+    Finding,
+    SealFacts,
+    SignerFinding,
+    TimeFinding,
+)
 from f2seal.editmap.findings import Stretch
 from f2seal.speaker.findings import SpeakerFinding
 from f2seal.wire.times import time_to_json
@@ -16,15 +24,15 @@ def finding_to_json(finding: Finding) -> Json:
 
 
 def _answers(finding: Finding) -> Json:
-    at = finding.time.at
     return {
         "verdict": finding.verdict.value,
         "audio": _audio(finding.audio),
         "signer": _signer(finding.signer),
-        "time": {"status": finding.time.status.value, "at": at and time_to_json(at)},
+        "time": _time(finding.time),
         "speaker": _speaker(finding.speaker),
         "problems": [{"code": p.code.value, "message": p.message} for p in finding.problems],
         "seal": finding.seal and _seal(finding.seal),
+        "countersignatures": [_countersignature(each) for each in finding.countersignatures],
     }
 
 
@@ -58,7 +66,38 @@ def _signer(signer: SignerFinding) -> Json:
             {"name": rate.name, "errors": rate.errors, "trials": rate.trials}
             for rate in (model.rates if model else ())
         ],
+        "revoked": signer.revoked and {"from": _moment(signer.revoked.doubted_from)},
+        "namesakes": list(signer.namesakes),
     }
+
+
+def _time(time: TimeFinding) -> Json:
+    return {
+        "status": time.status.value,
+        "at": _moment(time.at),
+        "claimed": _moment(time.claimed),
+        "stamps": [
+            {
+                "at": _moment(stamp.at),
+                "authority": stamp.authority,
+                "root": stamp.root and stamp.root.fingerprint,
+            }
+            for stamp in time.stamps
+        ],
+    }
+
+
+def _countersignature(countersignature: CountersignatureFinding) -> Json:
+    return {
+        "signer": _signer(countersignature.signer),
+        "time": _time(countersignature.time),
+        "notes": list(countersignature.notes),
+        "covers_all": countersignature.covers_all,
+    }
+
+
+def _moment(at: datetime | None) -> str | None:
+    return None if at is None else time_to_json(at)
 
 
 def _speaker(speaker: SpeakerFinding) -> Json:

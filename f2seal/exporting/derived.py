@@ -49,7 +49,7 @@ class Derivation:
                     earlier=None,
                     parent=self._lineage(),
                 )
-                draft.sign(statement, self.identity, stream)
+                draft.write(draft.sign(statement, self.identity), stream)
                 write_seal(unsealed, stream, out=out, verify=verify)
 
     def _write_audio(self, samples: Iterable[bytes], path: Path, container: str) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,8 +13,10 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from f2seal.errors import F2SealError
 from f2seal.keys.home import find_home
-from f2seal.keys.keyfile import KeyFile, create_key_file, read_key_file, require_no_key_file
+from f2seal.keys.keyfile import KeyFile, read_key_file, require_no_key_file, write_key_file
 from f2seal.keys.registration import Registration, require_name
+from f2seal.keys.revocation import FILE_NAME as REVOCATION_FILE
+from f2seal.keys.revocation import Revocation
 from f2seal.keys.store import store_registration
 
 if TYPE_CHECKING:
@@ -37,15 +40,42 @@ class Identity:
 def create_identity(
     name: str, *, passphrase: Passphrase, home: str | os.PathLike[str] | None = None
 ) -> Identity:
-    """Make a key and its first registration. `passphrase=None` stores the key unencrypted."""
+    """Make a key, its registration and its revocation. `passphrase=None` leaves it unencrypted."""
     identity = Identity(require_name(name), find_home(home), Ed25519PrivateKey.generate())
     require_no_key_file(identity.home)
+    write_key_file(_locked(identity, passphrase), identity.home)
+    register(identity)
+    # One that is already there belongs to a lost key, and may be the only way to revoke that.
+    with suppress(FileExistsError):
+        Revocation.sign(name, identity.key).save(identity.home / REVOCATION_FILE)
+    return identity
+
+
+def change_passphrase(identity: Identity, passphrase: Passphrase) -> None:
+    """None stores the key unencrypted. Backups keep the passphrase that they were made under."""
+    if read_key_file(identity.home).public_key != identity.public_key:
+        raise F2SealError(f"{identity.home} holds another key. Nothing was changed.")
+    write_key_file(_locked(identity, passphrase), identity.home, overwrite=True)
+
+
+def own_revocation(
+    *, passphrase: Passphrase = None, home: str | os.PathLike[str] | None = None
+) -> Revocation:
+    """The revocation made with the key, which needs no passphrase; if that is gone, a new one."""
+    folder = find_home(home)
+    key_file = read_key_file(folder)
+    if (folder / REVOCATION_FILE).exists():
+        revocation = Revocation.load(folder / REVOCATION_FILE)
+        if revocation.public_key == key_file.public_key:
+            return revocation
+    return Revocation.sign(key_file.name, load_identity(passphrase=passphrase, home=folder).key)
+
+
+def _locked(identity: Identity, passphrase: Passphrase) -> KeyFile:
     chosen = passphrase() if callable(passphrase) else passphrase
     if chosen == "":
         raise F2SealError("the passphrase is empty. Choose one, or use --no-passphrase.")
-    create_key_file(KeyFile.lock(name, identity.key, chosen), identity.home)
-    register(identity)
-    return identity
+    return KeyFile.lock(identity.name, identity.key, chosen)
 
 
 def load_identity(

@@ -12,7 +12,6 @@ from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 
 from f2seal.errors import F2SealError
-from f2seal_formats import atomic_write
 
 FILE_NAME = "identity.json"
 
@@ -28,6 +27,10 @@ class KeyFile:
     public_key: bytes
     secret: bytes = field(repr=False)
     salt: bytes | None
+
+    @property
+    def encrypted(self) -> bool:
+        return self.salt is not None
 
     @classmethod
     def lock(cls, name: str, key: Ed25519PrivateKey, passphrase: str | None) -> "KeyFile":
@@ -63,7 +66,9 @@ def require_no_key_file(home: Path) -> None:
         )
 
 
-def create_key_file(key_file: KeyFile, home: Path) -> None:
+def write_key_file(key_file: KeyFile, home: Path, *, overwrite: bool = False) -> None:
+    from f2seal_formats import atomic_write
+
     fields = {
         "name": key_file.name,
         "public_key": key_file.public_key.hex(),
@@ -72,7 +77,7 @@ def create_key_file(key_file: KeyFile, home: Path) -> None:
         "salt": None if key_file.salt is None else key_file.salt.hex(),
     }
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with atomic_write(home / FILE_NAME, mode=0o600) as file:
+    with atomic_write(home / FILE_NAME, overwrite=overwrite, mode=0o600) as file:
         file.write(json.dumps(fields, indent=2).encode())
 
 

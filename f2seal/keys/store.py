@@ -33,6 +33,12 @@ def own_registration(registration_id: bytes, home: Path) -> Registration | None:
     return registration
 
 
+def own_registrations(home: Path) -> list[Registration]:
+    """Oldest first."""
+    registrations = map(Registration.load, (home / "registrations").glob("[0-9a-f]*.f2reg"))
+    return sorted(registrations, key=lambda registration: registration.created)
+
+
 def current_registration(
     *, wearer: str | None = None, home: str | os.PathLike[str] | None = None
 ) -> Registration:

@@ -69,10 +69,11 @@ class Draft:
     def scores(self) -> Iterator[bytes]:
         return (Leaf.from_bytes(data).attestation.score for data in unframe_leaves(self._leaves))
 
-    def sign(self, statement: Statement, identity: Identity, out: BinaryIO) -> bytes:
-        """Append the finished seal to `out`, and give its id."""
+    def sign(self, statement: Statement, identity: Identity) -> Envelope:
         payload = statement.to_bytes()
         Statement.from_bytes(payload)  # never sign what a checker would refuse
-        envelope = Envelope.sign(payload, content_type=CONTENT_TYPE, key=identity.key)
-        write_seal(out, envelope, range(statement.blocks), unframe_leaves(self._leaves))
-        return envelope.digest
+        return Envelope.sign(payload, content_type=CONTENT_TYPE, key=identity.key)
+
+    def write(self, envelope: Envelope, out: BinaryIO) -> None:
+        """Append the finished seal to `out`."""
+        write_seal(out, envelope, range(self._described), unframe_leaves(self._leaves))

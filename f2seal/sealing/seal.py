@@ -1,16 +1,21 @@
 """Sealing a recording: in place, into a new file, or in a sidecar."""
 
+from __future__ import annotations
+
 import shutil
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from f2seal.checking.check import check_recording
 from f2seal.checking.comparison import Comparison
-from f2seal.errors import AlreadySealed, F2SealError
+from f2seal.checking.findings import TimeFinding
+from f2seal.checking.time import verify_time
+from f2seal.credentials.presence import holds_credentials
+from f2seal.errors import AlreadySealed, F2SealError, TimestampError
 from f2seal.keys.identity import Identity
 from f2seal.keys.registration import Registration
 from f2seal.keys.store import current_registration
@@ -19,6 +24,7 @@ from f2seal.progress import Progress, reported_blocks, unreported
 from f2seal.recording import Place, Recording, StrPath, errors_naming, open_recording, sidecar_of
 from f2seal.sealing.attest import fill_draft
 from f2seal.sealing.draft import Draft, spool
+from f2seal.sealing.placing import embed, refuse_to_break_credentials, write_sidecar
 from f2seal.speaker.findings import SpeakerFinding
 from f2seal.verdict import Verdict
 from f2seal.wire import times
@@ -30,11 +36,13 @@ from f2seal_formats import (
     NotAudioError,
     NoteKind,
     UnsupportedError,
-    atomic_write,
     lock,
     open_opaque,
-    write_seal,
 )
+
+if TYPE_CHECKING:
+    from f2seal.credentials.signer import ContentSigner
+    from f2seal.timestamps.authority import Authority
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,7 @@ class Sealed:
     """None for a file that was sealed as plain bytes."""
     speaker: SpeakerFinding
     remarks: tuple[str, ...]
+    time: TimeFinding
 
 
 def seal(
@@ -62,21 +71,28 @@ def seal(
     wearer: str | None = None,
     nonce: bytes | None = None,
     events: Iterable[Event] = (),
+    tsa: str | Authority | None = None,
+    c2pa: ContentSigner | None = None,
     progress: Progress = unreported,
 ) -> Sealed:
     """Seal `path` in place, unless `out` or `sidecar` is given, under the current registration.
 
     `nonce` and `events` are the recorder's. A file that has a seal raises `AlreadySealed`,
     unless `again`, which keeps the earlier seal. Whatever is raised, nothing was changed.
+    If the timestamp authority `tsa` fails, the file is sealed all the same, and a remark says so.
     """
     if out is not None and sidecar:
         raise F2SealError("choose a new file or a sidecar, not both.")
+    if c2pa and sidecar:
+        raise F2SealError("a C2PA manifest goes into the file, so it cannot go with a sidecar.")
+    authority = _authority(tsa) if tsa else None
+    trust = Trust(home=identity.home)
     signed_notes = require_notes(list(notes))
     registration = current_registration(wearer=wearer, home=identity.home)
     if registration.public_key != identity.public_key:
         raise F2SealError(f"the current registration in {identity.home} is for another key.")
     with errors_naming(path), ExitStack() as resources:
-        held = resources.enter_context(lock(path))
+        resources.enter_context(lock(path))
         recording = resources.enter_context(open_recording(path))
         audio = _audio_to_seal(recording, sidecar, resources)
         if recording.streams and not again:
@@ -85,7 +101,13 @@ def seal(
             raise F2SealError(f"{out} already exists. Nothing was changed.")
         kept = _streams_to_keep(recording, out, sidecar)
         earlier = _newest_id(kept)
-        remarks = [note.message for note in audio.notes] + _earlier_remarks(recording, identity)
+        remarks = [note.message for note in audio.notes] + _earlier_remarks(recording, trust)
+        if trust.revocation(identity.public_key):
+            remarks.append("your key is revoked, so this seal will be unproven")
+        if not sidecar and not c2pa and out is None:
+            refuse_to_break_credentials(path, "Use --sidecar, or --c2pa to carry them forward.")
+        elif not sidecar and not c2pa and holds_credentials(path):
+            remarks.append("its Content Credentials do not hold for the copy; --c2pa renews them")
 
         draft = Draft(audio.format, resources.enter_context(spool()))
         blocks = reported_blocks(audio, "Sealing", progress)
@@ -104,22 +126,26 @@ def seal(
             earlier=earlier,
         )
         stream = resources.enter_context(spool())
-        seal_id = draft.sign(statement, identity, stream)
+        envelope = draft.sign(statement, identity)
+        try:
+            envelope = authority.stamp(envelope) if authority else envelope
+        except TimestampError as error:
+            remarks.append(f"it has no timestamp: {error} `f2seal stamp` adds one later")
+        time, _ = verify_time(envelope, statement.time, trust)
+        draft.write(envelope, stream)
         for older in kept:
             older.seek(0)
             shutil.copyfileobj(older, stream)
 
         if sidecar:
             target = sidecar_of(path)
-            with atomic_write(target, overwrite=bool(kept)) as file:
-                stream.seek(0)
-                shutil.copyfileobj(stream, file)
-                held.require_unchanged()
+            write_sidecar(path, stream, overwrite=bool(kept))
         else:
             target = Path(path if out is None else out)
-            write_seal(path, stream, out=out, verify=partial(require_match, progress=progress))
+            verify = partial(require_match, progress=progress)
+            embed(path, stream, out=out, verify=verify, c2pa=c2pa, spans=speaker.spans)
     duration_s = None if audio.format.sample_kind == OPAQUE_KIND else draft.duration_s
-    return Sealed(target, seal_id, registration, duration_s, speaker, tuple(remarks))
+    return Sealed(target, envelope.digest, registration, duration_s, speaker, tuple(remarks), time)
 
 
 def require_match(written: Audio, *, progress: Progress = unreported) -> None:
@@ -128,6 +154,12 @@ def require_match(written: Audio, *, progress: Progress = unreported) -> None:
     newest = next(read_seals(stream)).verify_signature() if stream else None
     if not newest or not Comparison(written, newest, progress).matches():
         raise F2SealError("the written file does not match its seal. Nothing was changed.")
+
+
+def _authority(tsa: str | Authority) -> Authority:
+    from f2seal.timestamps.authority import Authority
+
+    return Authority.of(tsa)
 
 
 def _audio_to_seal(recording: Recording, sidecar: bool, resources: ExitStack) -> Audio:
@@ -157,10 +189,10 @@ def _newest_id(streams: list[BinaryIO]) -> bytes | None:
     return ids[0] if ids else None
 
 
-def _earlier_remarks(recording: Recording, identity: Identity) -> list[str]:
+def _earlier_remarks(recording: Recording, trust: Trust) -> list[str]:
     if not recording.streams:
         return []
-    earlier = check_recording(recording, Trust(home=identity.home), speaker=False)
+    earlier = check_recording(recording, trust, speaker=False)
     if earlier.verdict is Verdict.FAILED:
         return ["the earlier seal is kept and does not hold, so the file will check as failed"]
     return ["the earlier seal is kept"]

@@ -10,7 +10,7 @@ MAX_DEPTH = 16
 MAX_ITEMS = 200_000
 
 _T = TypeVar("_T")
-_BYTES, _TEXT, _ARRAY, _MAP, _TAG = 2, 3, 4, 5, 6
+_UNSIGNED, _NEGATIVE, _BYTES, _TEXT, _ARRAY, _MAP, _TAG = range(7)
 
 
 class Malformed(F2SealError):
@@ -41,24 +41,32 @@ def decode(data: bytes) -> Any:
 
 
 def _refuse_tags_and_floods(data: bytes) -> None:
-    # cbor2 turns tags into regular expressions, big numbers and shared references, and has no
-    # cap on the number of items, so both are refused from the item heads before it runs.
+    # cbor2 turns tags into regular expressions, big numbers and shared references, has no cap on
+    # the number of items, and takes minutes over a map whose keys are arrays with equal hashes.
+    # So all three are refused from the item heads before it runs.
     at = 0
+    keys_due = [False]  # for each item still to come, nearest last: is it a map's key?
     for _ in range(MAX_ITEMS + 1):
         if at >= len(data):
             return
+        if not keys_due:
+            raise Malformed("it has bytes after its end")
         major, argument = data[at] >> 5, data[at] & 31
         at += 1
         if major == _TAG or argument > 27:
             raise Malformed("it holds a CBOR tag or an item of no stated length")
+        if keys_due.pop() and major not in (_UNSIGNED, _NEGATIVE, _TEXT):
+            raise Malformed("a map's key is neither an integer nor text")
         if argument >= 24:
             width = 1 << (argument - 24)
             argument = int.from_bytes(data[at : at + width])
             at += width
         if major in (_BYTES, _TEXT):
             at += argument
-        elif major in (_ARRAY, _MAP) and argument > MAX_ITEMS:
-            break
+        elif major in (_ARRAY, _MAP):
+            if len(keys_due) + argument > MAX_ITEMS:
+                break
+            keys_due += ([False, True] if major == _MAP else [False]) * argument
     raise Malformed(f"it holds more than {MAX_ITEMS} items")
 
 

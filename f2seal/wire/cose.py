@@ -1,4 +1,4 @@
-"""COSE_Sign1 with Ed25519 (RFC 9052): the envelope of seals and registrations."""
+"""COSE_Sign1 with Ed25519 (RFC 9052): the envelope of all that f2seal signs."""
 
 import hashlib
 from collections.abc import Mapping
@@ -16,6 +16,12 @@ SIGNATURE_BYTES = 64
 _SIGN1_TAG = b"\xd2"
 _ALGORITHM, _CONTENT_TYPE, _KEY_ID = 1, 3, 4
 _ED25519 = -19
+
+# The y coordinates of the eight points of small order. Under such a key one signature fits many
+# messages, so anyone could sign, and a timestamp over the signature would date nothing.
+_PRIME = 2**255 - 19
+_ORDER_8_Y = 0x05FC536D880238B13933C6D305ACDFD5F098EFF289F4C345B027B2C28F95E826
+_SMALL_ORDER_Y = {0, 1, _PRIME - 1, _ORDER_8_Y, _PRIME - _ORDER_8_Y}
 
 
 class BadSignature(Malformed):
@@ -87,6 +93,8 @@ class Envelope:
         return hashlib.sha256(self.signed_bytes).digest()
 
     def verify(self) -> Verified:
+        if int.from_bytes(self.public_key, "little") % 2**255 % _PRIME in _SMALL_ORDER_Y:
+            raise BadSignature("its key is one that anyone can sign with")
         try:
             key = Ed25519PublicKey.from_public_bytes(self.public_key)
             key.verify(self.signature, self.signed_bytes)

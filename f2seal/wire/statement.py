@@ -209,18 +209,24 @@ def _blocks_within(first: object, end: object, outer: range) -> range:
     return range(start, expect_count(end, "a last block", least=start + 1, most=outer.stop))
 
 
+def stretches_within(value: object, outer: range, what: str) -> tuple[range, ...]:
+    """Runs of blocks, ascending and not overlapping."""
+    stretches = []
+    for row in expect(value, list, what):
+        first, end = _row(row, "a stretch", 2)
+        stretches.append(_blocks_within(first, end, outer))
+        outer = range(end, outer.stop)
+    return tuple(stretches)
+
+
 def _parent(value: object) -> Parent:
     fields = expect_map(value, "the parent", keys=_PARENT_KEYS)
     blocks = expect_count(fields.get("blocks"), "the parent's length", least=1, most=MAX_BLOCKS)
-    kept = rest = _blocks_within(fields.get("first"), fields.get("end"), range(blocks))
-    withheld = []
-    for row in expect(fields.get("withheld"), list, "the withheld blocks"):
-        first, end = _row(row, "a withheld stretch", 2)
-        withheld.append(_blocks_within(first, end, rest))
-        rest = range(end, kept.stop)
+    kept = _blocks_within(fields.get("first"), fields.get("end"), range(blocks))
+    withheld = stretches_within(fields.get("withheld"), kept, "the withheld blocks")
     seal_id = _digest(fields.get("seal"), "the parent's seal")
     verdict = _word(fields.get("verdict"), Verdict, "the parent's verdict")
-    return Parent(seal_id, verdict, blocks, kept, tuple(withheld))
+    return Parent(seal_id, verdict, blocks, kept, withheld)
 
 
 def _parent_to_cbor(parent: Parent) -> dict[str, object]:

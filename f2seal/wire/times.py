@@ -22,3 +22,7 @@ def time_from_cbor(value: object) -> datetime:
 
 def time_to_json(at: datetime) -> str:
     return at.strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def time_to_words(at: datetime) -> str:
+    return at.strftime("%Y-%m-%d %H:%M:%S UTC")

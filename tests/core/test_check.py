@@ -169,7 +169,7 @@ def test_a_signed_field_is_never_skipped(beside, identity, fields, verdict, code
 def test_an_attachment_changes_neither_the_seals_id_nor_its_time(beside):
     before = f2seal.check(beside)
     envelope, held, leaves = parts(sidecar(beside).read_bytes())
-    stamped = replace(envelope, attachments={270: b"token"})
+    stamped = replace(envelope, attachments={99: b"unknown"})
     sidecar(beside).write_bytes(assemble(stamped, held, leaves))
     after = f2seal.check(beside)
     assert (after.verdict, after.seal.id, after.time) == ("verified", before.seal.id, before.time)

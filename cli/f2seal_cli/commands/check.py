@@ -26,6 +26,9 @@ EXIT_CODES = {
     multiple=True,
     help="Trust this registration. May be repeated.",
 )
+@click.option(
+    "--tsa-root", "roots", metavar="FILE", multiple=True, help="Trust this timestamp root too."
+)
 @click.option("--seal", metavar="FILE", help="Use the seal in this sidecar or recording instead.")
 @click.option("--no-speaker", is_flag=True, help="Leave the speaker out of the verdict.")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON per file.")
@@ -34,6 +37,7 @@ EXIT_CODES = {
 def command(
     paths: tuple[str, ...],
     registrations: tuple[str, ...],
+    roots: tuple[str, ...],
     seal: str | None,
     no_speaker: bool,
     as_json: bool,
@@ -47,7 +51,7 @@ def command(
     Exits 0 if verified, 1 if failed, 2 on an error, 3 if unproven and 4 if partial.
     """
     style = Style.chosen(as_json=as_json, as_csv=as_csv)
-    trust = f2seal.Trust(registrations)
+    trust = f2seal.Trust(registrations, roots=roots)
     findings = check_paths(
         paths, style, jobs=jobs, registrations=trust, seal=seal, speaker=not no_speaker
     )

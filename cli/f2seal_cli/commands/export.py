@@ -71,6 +71,10 @@ def _privacy(exported: f2seal.Exported) -> list[str]:
         lines.append(f"{holds} still holds the ultrasound. --no-probe takes that out.")
     if exported.holds_evidence:
         lines.append("Its seal holds a record of the face's movement. --no-evidence omits that.")
-    if exported.finding.audio.changes and exported.finding.seal and exported.finding.seal.notes:
+    finding = exported.finding
+    noted = (finding.seal and finding.seal.notes) or any(c.notes for c in finding.countersignatures)
+    if finding.audio.changes and noted:
         lines.append("The signed notes are still in it, whatever they say of what was withheld.")
+    if finding.audio.status is f2seal.AudioStatus.DERIVED and not finding.time.stamps:
+        lines.append("It has a seal of its own, with no timestamp. `f2seal stamp` adds one.")
     return lines

@@ -17,9 +17,15 @@ def command(name: str, no_passphrase: bool) -> None:
     )
     click.echo(f"Made a signing key for {quoted(identity.name)}")
     protection = "not encrypted" if no_passphrase else "encrypted under your passphrase"
-    print_row("Key", f"In {inert(identity.home)}, {protection}. Back that folder up.")
+    print_row("Key", f"In {inert(identity.home)}, {protection}.")
+    print_row(
+        "Revoke",
+        "If the key is lost or stolen, give checkers revocation.f2rev from that folder.",
+        "Keep a copy somewhere private, away from this machine.",
+    )
     print_row(
         "Next",
+        "f2seal key backup OUT.zip       back up the key",
         "f2seal seal FILE                seal a recording",
         "f2seal enroll CAPTURE...        prove your own speech live",
         "f2seal registration OUT.f2reg   write the file that checkers need",

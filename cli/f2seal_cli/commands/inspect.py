@@ -13,16 +13,24 @@ from f2seal_cli.screen import inert
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON per seal.")
 @click.option("--extract", metavar="OUT", help="Copy the seal into a new file.")
 @click.option("--attach", metavar="SEAL", help="Embed the seal of this sidecar or recording.")
-def command(path: str, as_json: bool, extract: str | None, attach: str | None) -> None:
+@click.option(
+    "--parts", metavar="DIR", help="Write the signed bytes, signature and key for openssl."
+)
+def command(
+    path: str, as_json: bool, extract: str | None, attach: str | None, parts: str | None
+) -> None:
     """Show what a seal claims, without checking it; or extract it, or attach it again."""
-    if as_json + (extract is not None) + (attach is not None) > 1:
-        raise click.UsageError("Choose one of --json, --extract and --attach.")
+    if as_json + sum(option is not None for option in (extract, attach, parts)) > 1:
+        raise click.UsageError("Choose one of --json, --extract, --attach and --parts.")
     if extract is not None:
         f2seal.extract_seal(path, extract)
         click.echo(f"Wrote {inert(extract)}")
     elif attach is not None:
         f2seal.attach_seal(path, attach)
         click.echo(f"Attached the seal to {inert(path)}")
+    elif parts is not None:
+        for written in f2seal.write_signed_parts(path, parts):
+            click.echo(f"Wrote {inert(written)}")
     elif as_json:
         for seal in f2seal.inspect(path):
             click.echo(json.dumps({"path": path, "place": seal.place, "unverified": seal.claims}))

@@ -3,12 +3,14 @@
 import click
 
 import f2seal
+from f2seal_cli.c2pa_options import c2pa_options, chosen_content_signer
 from f2seal_cli.finding_screen import show_timeline, span_moments
 from f2seal_cli.passphrase import unlock_identity
 from f2seal_cli.records import Style
 from f2seal_cli.screen import inert, print_row, quoted
 from f2seal_cli.seal_run import seal_paths
 from f2seal_cli.times import format_time
+from f2seal_cli.tsa_options import chosen_authority, show_new_stamp, tsa_options
 from f2seal_cli.wording import speaker_sentence
 
 _SOME_LIVE = (f2seal.SpeakerStatus.LIVE, f2seal.SpeakerStatus.PARTLY_LIVE)
@@ -22,6 +24,8 @@ _SOME_LIVE = (f2seal.SpeakerStatus.LIVE, f2seal.SpeakerStatus.PARTLY_LIVE)
 @click.option("--again", is_flag=True, help="Add a seal to a sealed file, keeping the earlier one.")
 @click.option("--note", "notes", metavar="TEXT", multiple=True, help="Sign this text too.")
 @click.option("--wearer", metavar="NAME", help="The enrolled guest who wore the headset.")
+@tsa_options
+@c2pa_options
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON per file.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print one row of CSV per file.")
 @click.option("--jobs", metavar="N", type=click.IntRange(1), help="Processes (default: all cores).")
@@ -33,6 +37,11 @@ def command(
     again: bool,
     notes: tuple[str, ...],
     wearer: str | None,
+    tsa: str | None,
+    no_tsa: bool,
+    c2pa: bool,
+    c2pa_cert: str | None,
+    c2pa_key: str | None,
     as_json: bool,
     as_csv: bool,
     jobs: int | None,
@@ -43,9 +52,13 @@ def command(
     """
     style = Style.chosen(as_json=as_json, as_csv=as_csv)
     f2seal.require_placement(list(paths), in_place=in_place, sidecar=sidecar, out=out)
+    if sidecar and (c2pa or c2pa_cert):
+        raise click.UsageError("--c2pa writes into the file, so it cannot go with --sidecar.")
+    authority = chosen_authority(tsa, no_tsa)
+    identity = unlock_identity()
     all_sealed = seal_paths(
         paths,
-        unlock_identity(),
+        identity,
         style,
         show_sealed,
         jobs=jobs,
@@ -55,6 +68,8 @@ def command(
         again=again,
         notes=notes,
         wearer=wearer,
+        tsa=authority,
+        c2pa=chosen_content_signer(c2pa, c2pa_cert, c2pa_key, lambda: identity),
     )
     if not all_sealed:
         raise click.exceptions.Exit(2)
@@ -66,6 +81,7 @@ def show_sealed(path: str, sealed: f2seal.Sealed) -> None:
     click.echo(f"Sealed {inert(path)} ({length}) as {quoted(registration.name)}")
     if not sealed.path.samefile(path):
         print_row("Wrote", inert(sealed.path))
+    show_new_stamp(sealed.time)
     print_row("Speaker", speaker_sentence(sealed.speaker.status, registration.wearer))
     remarks = [f"{inert(remark[:1].upper() + remark[1:])}." for remark in sealed.remarks]
     if sealed.duration_s is None:

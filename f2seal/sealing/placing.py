@@ -1,0 +1,48 @@
+"""Putting a finished seal stream into a recording or its sidecar."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, BinaryIO
+
+from f2seal.credentials.presence import holds_credentials
+from f2seal.errors import F2SealError
+from f2seal.recording import StrPath, sidecar_of
+from f2seal.speaker.findings import Span
+from f2seal_formats import Audio, atomic_write, lock, write_seal
+
+if TYPE_CHECKING:
+    from f2seal.credentials.signer import ContentSigner
+
+
+def refuse_to_break_credentials(path: StrPath, advice: str) -> None:
+    if holds_credentials(path):
+        raise F2SealError(
+            f"it holds Content Credentials (C2PA), which this would break. {advice} "
+            "Nothing was changed."
+        )
+
+
+def embed(
+    path: StrPath,
+    stream: BinaryIO,
+    *,
+    out: StrPath | None = None,
+    verify: Callable[[Audio], None],
+    c2pa: ContentSigner | None,
+    spans: Sequence[Span] = (),
+) -> None:
+    if c2pa is None:
+        write_seal(path, stream, out=out, verify=verify)
+    else:
+        from f2seal.credentials.manifest import write_with_manifest
+
+        write_with_manifest(path, stream, out=out, verify=verify, signer=c2pa, spans=spans)
+
+
+def write_sidecar(path: StrPath, stream: BinaryIO, *, overwrite: bool) -> None:
+    with lock(path) as held, atomic_write(sidecar_of(path), overwrite=overwrite) as file:
+        stream.seek(0)
+        shutil.copyfileobj(stream, file)
+        held.require_unchanged()
