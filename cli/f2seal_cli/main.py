@@ -35,7 +35,7 @@ COMMANDS = {
 EXTRAS = {
     "c2pa": {"c2pa"},
     "cluster": {"dask", "distributed"},
-    "train": {"matplotlib", "onnx", "scipy", "torch"},
+    "train": {"matplotlib", "scipy", "torch"},
 }
 
 
