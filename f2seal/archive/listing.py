@@ -30,9 +30,9 @@ class Listing:
     def __iter__(self) -> Iterator[Entry]:
         return (Entry(path, Kind(kind), size, reason) for path, kind, size, reason in self._rows)
 
-    def batches(self, workers: int) -> Iterator[list[Entry]]:
+    def batches(self, workers: int, most: int = _BATCH_COST_BYTES) -> Iterator[list[Entry]]:
         """Runs of entries that are each worth sending to another process."""
-        limit = min(_BATCH_COST_BYTES, self.cost // (workers * _BATCHES_PER_WORKER))
+        limit = min(most, self.cost // (workers * _BATCHES_PER_WORKER))
         batch: list[Entry] = []
         held = 0
         for entry in self:

@@ -7,7 +7,6 @@ and neither passes through a pipe.
 import multiprocessing
 import os
 import signal
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
@@ -19,6 +18,7 @@ from multiprocessing.reduction import ForkingPickler
 from typing import Any, NoReturn
 
 from f2seal.archive.run import WORKER_DIED, Result, Task
+from f2seal.archive.threads import use_one_thread
 from f2seal.archive.walk import Entry
 from f2seal.keys.registration import Registration
 
@@ -86,15 +86,7 @@ def _start_worker(task: Task[Any], watched: int, lifeline: int) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_stop_with_parent, args=(watched,), daemon=True).start()
     ForkingPickler.register(Registration, lambda found: (_registration, (found.encoded,)))
-    _use_one_thread()
-
-
-def _use_one_thread() -> None:
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    if "numpy" in sys.modules:  # its BLAS has read the environment already
-        from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
-
-        threadpool_limits(1)
+    use_one_thread()
 
 
 def _stop_with_parent(watched: int) -> None:
