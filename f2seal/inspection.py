@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -100,10 +100,11 @@ def _signed_parts(envelope: Envelope) -> dict[str, bytes]:
         "signature.bin": envelope.signature,
         "key.pem": key.public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo),
     }
-    tokens = attachments.tokens_of(envelope)
-    for index, token in enumerate(tokens):
-        parts[f"stamp-{index + 1}.tst"] = token
-        parts[f"stamp-{index + 1}.bin"] = attachments.stamped_message(envelope, tokens[:index])
+    with suppress(Malformed):  # damaged timestamps do not keep the signature from being examined
+        tokens = attachments.tokens_of(envelope)
+        for index, token in enumerate(tokens):
+            parts[f"stamp-{index + 1}.tst"] = token
+            parts[f"stamp-{index + 1}.bin"] = attachments.stamped_message(envelope, tokens[:index])
     return parts
 
 

@@ -133,7 +133,8 @@ def signer_answer(finding: Finding) -> list[str]:
     if signer.name is not None and signer.source:
         who = f"{quoted(signer.name)}, as named in {_SOURCES[signer.source]}."
     if signer.status is SignerStatus.REVOKED:
-        who = f"Revoked. The key was that of {_signer_name(signer)}."
+        owner = "someone unknown" if signer.name is None else quoted(signer.name)
+        who = f"Revoked. The key was that of {owner}."
     return [who, f"Fingerprint {signer.fingerprint}"]
 
 

@@ -40,7 +40,7 @@ def _judge(
 ) -> CountersignatureFinding:
     signed = envelope.verify()
     said = Countersignature.from_bytes(signed.payload)
-    if said.seal_id != seal.id:
+    if said.seal_id != seal.id or any(blocks.stop > seal.statement.blocks for blocks in said.held):
         raise Malformed("it is for another seal")
     if said.earlier != earlier:
         raise Malformed("one before it was taken out or moved")

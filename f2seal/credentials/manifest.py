@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import BinaryIO
@@ -65,7 +66,10 @@ def write_with_manifest(
             with open_audio(file.name) as written:
                 _require_same_seal(written, stream)
                 verify(written)
-            shutil.copymode(sealed, file.name)
+            with suppress(PermissionError):  # memory cards have neither owners nor modes
+                shutil.copystat(sealed, file.name)
+                if out is None:
+                    os.fchown(file.fileno(), held.status.st_uid, held.status.st_gid)
             os.fsync(file.fileno())
             held.require_unchanged()
 

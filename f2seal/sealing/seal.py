@@ -58,6 +58,8 @@ class Sealed:
     speaker: SpeakerFinding
     remarks: tuple[str, ...]
     time: TimeFinding
+    c2pa: bool
+    """Whether a C2PA manifest was added."""
 
 
 def seal(
@@ -145,7 +147,9 @@ def seal(
             verify = partial(require_match, progress=progress)
             embed(path, stream, out=out, verify=verify, c2pa=c2pa, spans=speaker.spans)
     duration_s = None if audio.format.sample_kind == OPAQUE_KIND else draft.duration_s
-    return Sealed(target, envelope.digest, registration, duration_s, speaker, tuple(remarks), time)
+    return Sealed(
+        target, envelope.digest, registration, duration_s, speaker, tuple(remarks), time, bool(c2pa)
+    )
 
 
 def require_match(written: Audio, *, progress: Progress = unreported) -> None:

@@ -1,7 +1,9 @@
 import pytest
 
 import f2seal
+from core.authorities import serving
 from core.takes import noise, write_wav
+from local_authority import LocalAuthority
 
 
 @pytest.fixture
@@ -30,3 +32,16 @@ def beside(take, identity):
     """A recording with a sidecar, whose bytes a test can change apart from the audio's."""
     f2seal.seal(take, identity, sidecar=True, notes=["interview"])
     return take
+
+
+@pytest.fixture
+def tsa(tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with serving(LocalAuthority(tmp_path / "tsa")) as served:
+        yield served
+
+
+@pytest.fixture
+def trusted_tsa(tsa):
+    f2seal.TrustStore().add_root(*f2seal.read_roots(tsa.root))
+    return tsa

@@ -5,10 +5,12 @@ import subprocess
 import wave
 
 import numpy as np
+from click.testing import CliRunner
 
 import f2seal
 from f2seal.wire.cose import Envelope
 from f2seal.wire.stream import CONTENT_TYPE, read_seals, write_seal
+from f2seal_cli.main import cli
 
 RATE = 8000
 
@@ -34,6 +36,13 @@ def decode(path):
 def ffmpeg(*arguments):
     command = ["ffmpeg", "-nostdin", "-v", "error", "-y", *map(str, arguments)]
     return subprocess.run(command, check=True, capture_output=True).stdout
+
+
+def run(*arguments, expect=0):
+    """What the command printed, on either stream."""
+    result = CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == expect, result.output
+    return result.output
 
 
 def codes(finding):

@@ -13,11 +13,12 @@ import numpy as np
 import pytest
 
 import f2seal
-from core.takes import RATE, assemble, codes, noise, parts, seal_bytes, sidecar, write_wav
+from core.takes import RATE, assemble, codes, noise, parts, seal_bytes, sidecar, signed, write_wav
 from f2seal import Span, SpanFinding, SpeakerFinding, SpeakerStatus
 from f2seal.probe import Probe
 from f2seal.speaker.findings import Agreement, Attestation
 from f2seal.wire.leaf import Leaf
+from f2seal.wire.statement import Statement
 
 LEVELS = {"W": 6000, "g": 600, "_": 0}
 
@@ -190,3 +191,14 @@ def test_a_guest_wearer_is_named_apart_and_is_not_the_default(record, identity):
     assert f2seal.current_registration().wearer == "Newsdesk"
     signer = f2seal.check(record("WW", wearer="The source")).to_json()["signer"]
     assert (signer["name"], signer["wearer"]) == ("Newsdesk", "The source")
+
+
+def test_scores_in_a_lossy_master_are_a_bare_claim(record, identity, tmp_path):
+    copy = tmp_path / "web.mp3"
+    f2seal.export(record("WWWW"), copy, identity=identity)
+    envelope, held, leaves = parts(seal_bytes(copy))
+    claimed = replace(Statement.from_bytes(envelope.unverified_payload), parent=None)
+    forged = tmp_path / "forged.f2seal"
+    forged.write_bytes(assemble(signed(claimed.to_bytes(), identity), held, leaves))
+    finding = f2seal.check(copy, seal=forged)
+    assert (finding.verdict, finding.speaker.status) == ("unproven", "not_attested")

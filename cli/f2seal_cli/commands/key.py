@@ -25,7 +25,7 @@ def backup(out: str) -> None:
     print_row("Next", "Keep it away from this machine. Back up again after each enrolment.")
 
 
-@command.command("restore")
+@command.command("restore", short_help="Restore a backup into F2SEAL_HOME.")
 @click.argument("path", metavar="BACKUP.zip")
 def restore(path: str) -> None:
     """Restore a backup into F2SEAL_HOME. An existing key is never overwritten."""

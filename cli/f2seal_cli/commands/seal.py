@@ -82,6 +82,8 @@ def show_sealed(path: str, sealed: f2seal.Sealed) -> None:
     if not sealed.path.samefile(path):
         print_row("Wrote", inert(sealed.path))
     show_new_stamp(sealed.time)
+    if sealed.c2pa:
+        print_row("C2PA", "Content Credentials added. Unlike the seal, they break on a retag.")
     print_row("Speaker", speaker_sentence(sealed.speaker.status, registration.wearer))
     remarks = [f"{inert(remark[:1].upper() + remark[1:])}." for remark in sealed.remarks]
     if sealed.duration_s is None:

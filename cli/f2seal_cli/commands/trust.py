@@ -23,7 +23,7 @@ def command() -> None:
     """Choose the signers and timestamp authorities that you trust."""
 
 
-@command.command("add")
+@command.command("add", short_help="Trust a registration or a timestamp root.")
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True)
 @click.option("--fingerprint", metavar="TEXT", help="Add it only if this is its fingerprint.")
 def add(paths: tuple[str, ...], fingerprint: str | None) -> None:
@@ -44,7 +44,7 @@ def add(paths: tuple[str, ...], fingerprint: str | None) -> None:
         click.echo("\nAnyone can use any name. Confirm the fingerprint by a route that you trust.")
 
 
-@command.command("list")
+@command.command("list", short_help="Show whom you trust, and the revoked keys.")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON per entry.")
 def list_(as_json: bool) -> None:
     """Show the signers and timestamp roots that you trust, and the keys that are revoked."""
