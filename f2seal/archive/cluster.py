@@ -36,7 +36,7 @@ def on_cluster(
     """TLS is set by Dask's own configuration, `distributed.comm.tls`."""
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs tracebacks as it retries
     try:
-        client = Client(address, timeout=CONNECT_S, set_as_default=False)
+        client = _Client(address, timeout=CONNECT_S, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise F2SealError(f"no Dask scheduler can be used at {address}: {error}") from error
     with client:
@@ -46,6 +46,16 @@ def on_cluster(
             yield from reported("Auditing", listing, cluster.results(listing), progress)
         except (CancelledError, OSError) as error:
             raise F2SealError(f"the scheduler at {address} was lost. {_RESUME}") from error
+
+
+class _Client(Client):
+    def start(self, **options: object) -> None:
+        # Left open after a failure, it would stall this program's exit and print a traceback.
+        try:
+            super().start(**options)
+        except BaseException:
+            self.close()
+            raise
 
 
 @dataclass(frozen=True)

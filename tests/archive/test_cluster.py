@@ -57,7 +57,7 @@ def outcomes(log, *options, expect):
 
 
 def refusal(address):
-    """In a process of its own: a client that failed to connect can stall the next one."""
+    """In a process of its own, to see all that Dask prints up to its exit."""
     impatient = "import f2seal.archive.cluster as cluster; cluster.CONNECT_S = 0.5"
     process = start("audit", "lib", "--log", "log.db", "--cluster", address, prelude=impatient)
     (line,) = process.communicate()[1].splitlines()
