@@ -9,6 +9,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from f2seal.errors import F2SealError
 from f2seal.keys.home import find_home
 from f2seal.keys.lookalike import look_alike
 from f2seal.keys.registration import Registration
@@ -87,11 +88,12 @@ class Trust:
             t.source is TrustSource.OWN and t.registration.public_key == public_key for t in known
         ):
             return False
-        from f2seal.keys.keyfile import FILE_NAME, read_key_file
+        from f2seal.keys.keyfile import read_key_file
 
-        if not os.access(self._home / FILE_NAME, os.R_OK):
+        try:
+            me = read_key_file(self._home)
+        except (F2SealError, OSError):  # checking needs no key
             return False
-        me = read_key_file(self._home)
         return me.public_key != public_key and look_alike(me.name, name)
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from types import SimpleNamespace
 
+import c2pa
 import numpy as np
 import pytest
 
@@ -202,3 +203,14 @@ def test_scores_in_a_lossy_master_are_a_bare_claim(record, identity, tmp_path):
     forged.write_bytes(assemble(signed(claimed.to_bytes(), identity), held, leaves))
     finding = f2seal.check(copy, seal=forged)
     assert (finding.verdict, finding.speaker.status) == ("unproven", "not_attested")
+
+
+def test_a_c2pa_manifest_carries_the_speaker_finding(record, identity):
+    path = record("WWgg", c2pa=f2seal.ContentSigner.made_for(identity))
+    with c2pa.Reader(path) as reader:
+        said = {a["label"]: a["data"] for a in reader.get_active_manifest()["assertions"]}
+    finding = said["org.f2seal.finding"]
+    assert (finding["speaker"], finding["spans"]) == (
+        "partly_live",
+        "0.0-2.0 live; 2.0-4.0 not_live",
+    )

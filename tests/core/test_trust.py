@@ -131,6 +131,11 @@ def test_someone_using_my_own_name_is_pointed_out(take, theirs):
     assert signer.namesakes == (f2seal.current_registration().fingerprint,)
 
 
+def test_checking_does_not_need_my_key_to_be_sound(take, theirs, identity, home):
+    (home / "identity.json").write_bytes(b"")
+    assert f2seal.check(take, registrations=[theirs]).verdict == "verified"
+
+
 def test_a_keys_own_registrations_are_not_namesakes(take, theirs, stranger, monkeypatch):
     shift_clock(monkeypatch, days=1)
     assert codes(f2seal.check(take, registrations=[theirs, f2seal.register(stranger)])) == []

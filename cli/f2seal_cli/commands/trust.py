@@ -161,7 +161,8 @@ def _the_one(which: str, entries: list[Entry] | list[Signer]) -> Entry:
     # Fingerprints first, so that a signer cannot stand in for another by taking one as a name.
     matches = matches or [entry for entry in dict.fromkeys(entries) if entry.name == which]
     if not matches:
-        raise F2SealError(f"`f2seal trust list` has nothing that matches {which}.")
+        missing = "" if Path(which).is_file() else ", and there is no such file"
+        raise F2SealError(f"nothing in `f2seal trust list` matches {which}{missing}.")
     if len(matches) > 1:
         choices = ", ".join(entry.fingerprint for entry in matches)
         raise F2SealError(f"{which} could mean any of {choices}. Give one fingerprint.")
