@@ -1,5 +1,7 @@
 """The entry point. A command's module is imported only when that command runs."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -86,7 +88,17 @@ def cli() -> None:
     """Seal a recording with evidence that its speaker spoke it live, and check it offline."""
 
 
+def _tune_process() -> None:
+    # Imports make many objects and no garbage, and at exit none is worth collecting.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    # Once it has freed one large buffer, glibc keeps freed memory for reuse. Otherwise it returns
+    # each second of audio to the kernel, and the next is paid for in page faults.
+    bytes(16 << 20)
+
+
 def main() -> None:
+    _tune_process()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

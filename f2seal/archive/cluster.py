@@ -36,7 +36,7 @@ def on_cluster(
     """TLS is set by Dask's own configuration, `distributed.comm.tls`."""
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs tracebacks as it retries
     try:
-        client = _Client(address, timeout=CONNECT_S, set_as_default=False)
+        client = _Client(address, timeout=CONNECT_S, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise F2SealError(f"no Dask scheduler can be used at {address}: {error}") from error
     with client:
@@ -52,9 +52,9 @@ class _Client(Client):
     def start(self, **options: object) -> None:
         # Left open after a failure, it would stall this program's exit and print a traceback.
         try:
-            super().start(**options)
+            super().start(**options)  # type: ignore[no-untyped-call]
         except BaseException:
-            self.close()
+            self.close()  # type: ignore[no-untyped-call]
             raise
 
 

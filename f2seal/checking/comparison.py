@@ -1,10 +1,10 @@
 """The comparison that everything else rests on: is this audio, block for block, what was sealed?"""
 
-import hashlib
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 
+from f2seal.hashing import hashed
 from f2seal.progress import Progress, reported_blocks, unreported
 from f2seal.wire.leaf import Leaf
 from f2seal.wire.stream import Seal
@@ -34,14 +34,14 @@ class Comparison:
     ) -> Iterator[tuple[Block, Leaf | None]]:
         if not same_format(audio.format, seal.statement.format):
             return
-        blocks = reported_blocks(audio, "Checking", progress)
+        blocks = hashed(reported_blocks(audio, "Checking", progress), audio.format)
         try:
             for index, leaf in enumerate(seal.leaves()):
                 if index not in seal.held:
                     continue
-                block = next(blocks, None)
+                block, digest = next(blocks, (None, b""))
                 frames = seal.statement.frames_in(range(index, index + 1))
-                if block is None or block.frames != frames or not _fits(block, leaf):
+                if block is None or block.frames != frames or not _fits(block, digest, leaf):
                     return
                 yield block, leaf
             self._matched = next(blocks, None) is None
@@ -49,7 +49,7 @@ class Comparison:
             self.damage = error
 
 
-def _fits(block: Block, leaf: Leaf | None) -> bool:
+def _fits(block: Block, digest: bytes, leaf: Leaf | None) -> bool:
     if leaf is None:
         return block.data == bytes(len(block.data))
-    return hashlib.sha256(block.data).digest() == leaf.block_hash
+    return digest == leaf.block_hash
