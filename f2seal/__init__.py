@@ -55,12 +55,14 @@ _MODULES = {
         "load_identity",
         "register",
     ],
-    "keys.registration": ["Registration", "fingerprint_of"],
+    "keys.registration": ["Registration", "fingerprint_of", "require_name"],
     "keys.revocation": ["Revocation"],
     "keys.store": ["current_registration"],
     "keys.trust": ["Trust", "TrustSource"],
     "keys.trustfile": ["read_trust_file"],
     "keys.truststore": ["RevokedKey", "Signer", "TrustStore"],
+    "probe": ["Probe"],
+    "probe_file": ["write_probe"],
     "progress": ["Progress"],
     "recording": ["Place"],
     "sealing.amend": ["Countersigned", "countersign", "stamp"],
@@ -68,6 +70,7 @@ _MODULES = {
     "speaker.findings": ["Span", "SpanFinding", "SpeakerFinding", "SpeakerStatus"],
     "timestamps.address": ["save_tsa", "saved_tsa"],
     "timestamps.authority": ["Authority"],
+    "speaker.model": ["ErrorRate", "SpeakerModel"],
     "verdict": ["Verdict"],
     "wire.statement": ["Event", "EventKind"],
 }
@@ -118,17 +121,20 @@ if TYPE_CHECKING:
         own_revocation,
         register,
     )
-    from f2seal.keys.registration import Registration, fingerprint_of
+    from f2seal.keys.registration import Registration, fingerprint_of, require_name
     from f2seal.keys.revocation import Revocation
     from f2seal.keys.store import current_registration
     from f2seal.keys.trust import Trust, TrustSource
     from f2seal.keys.trustfile import read_trust_file
     from f2seal.keys.truststore import RevokedKey, Signer, TrustStore
+    from f2seal.probe import Probe
+    from f2seal.probe_file import write_probe
     from f2seal.progress import Progress
     from f2seal.recording import Place
     from f2seal.sealing.amend import Countersigned, countersign, stamp
     from f2seal.sealing.seal import Sealed, seal
     from f2seal.speaker.findings import Span, SpanFinding, SpeakerFinding, SpeakerStatus
+    from f2seal.speaker.model import ErrorRate, SpeakerModel
     from f2seal.timestamps.address import save_tsa, saved_tsa
     from f2seal.timestamps.authority import Authority
     from f2seal.verdict import Verdict
@@ -157,6 +163,7 @@ __all__ = [
     "CountersignatureFinding",
     "Countersigned",
     "Difference",
+    "ErrorRate",
     "Event",
     "EventKind",
     "Exported",
@@ -166,6 +173,7 @@ __all__ = [
     "LoggedCheck",
     "PackedRows",
     "Place",
+    "Probe",
     "Problem",
     "Progress",
     "Registration",
@@ -183,6 +191,7 @@ __all__ = [
     "Span",
     "SpanFinding",
     "SpeakerFinding",
+    "SpeakerModel",
     "SpeakerStatus",
     "Stamp",
     "Stretch",
@@ -213,6 +222,7 @@ __all__ = [
     "read_roots",
     "read_trust_file",
     "register",
+    "require_name",
     "require_placement",
     "restore",
     "save_tsa",
@@ -221,5 +231,6 @@ __all__ = [
     "seal_all",
     "stamp",
     "write_premis",
+    "write_probe",
     "write_signed_parts",
 ]

@@ -25,6 +25,23 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "home"
 
 
+@pytest.fixture(scope="session")
+def subject():
+    """The built-in talker, with a face and a headset."""
+    from f2seal_models import Subject
+
+    return Subject.built_in(0)
+
+
+@pytest.fixture(scope="session")
+def model(subject):
+    """That talker's speaker model, trained once for all the tests. The wearer is "Ada"."""
+    from f2seal.progress import unreported
+    from f2seal_models.evaluation.trials import enroll_subject
+
+    return enroll_subject(subject, "Ada", "compact", unreported)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

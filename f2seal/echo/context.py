@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -15,3 +15,21 @@ def with_neighbours(items: Iterable[T], reach: int) -> Iterator[tuple[T, list[T 
         window.append(item)
         if len(window) == window.maxlen and (centre := window[reach]) is not None:
             yield centre, list(window)
+
+
+def fork(items: Iterable[T]) -> tuple[Iterator[T], Iterator[T]]:
+    """Two readers of one stream. `itertools.tee` would keep dozens of blocks after use."""
+    source = iter(items)
+
+    def reader(own: deque[T], other: deque[T]) -> Iterator[T]:
+        while True:
+            while own:
+                yield own.popleft()
+            for item in islice(source, 1):
+                own.append(item)
+                other.append(item)
+            if not own:
+                return
+
+    first, second = deque[T](), deque[T]()
+    return reader(first, second), reader(second, first)

@@ -2,13 +2,14 @@
 
 import struct
 from dataclasses import astuple, dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from f2seal.echo.band import Band, Spectra
 from f2seal.echo.cir import FACE_TAPS, Cir
-from f2seal.echo.tracker import MAX_DRIFT, MAX_STRETCHES, Lock, Stretch
+from f2seal.echo.tracker import MAX_STRETCHES, Lock, Stretch
 from f2seal.errors import F2SealError
 
 HEADER = struct.Struct("<BB")  # channel, stretches
@@ -16,7 +17,6 @@ STRETCH = struct.Struct("<BBddI?")  # the fields of `Stretch`, in order
 COLUMNS = 2 * len(FACE_TAPS) + 1  # real and imaginary parts, then the noise
 KNEE = 0.02  # taps are linear below this and logarithmic above
 STEPS_PER_NEPER = 24
-NO_SWEEP = 0  # the noise column is in dB below the direct path
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,10 @@ class Evidence:
         """float32 (slots,): the direct path over the noise in one tap."""
         return self.codes[:, -1].astype(np.float32)
 
+    def differs_from(self, other: "Evidence") -> bool:
+        """By more than the one step that rounding on another machine can cause."""
+        return bool(np.abs(self.codes.astype(np.int16) - other.codes).max() > 1)
+
     def to_bytes(self) -> bytes:
         if not self.lock.stretches:
             return b""
@@ -63,20 +67,8 @@ class Evidence:
         if not 0 < count <= MAX_STRETCHES or len(data) != body + slots * COLUMNS:
             raise F2SealError("the echo evidence has the wrong size")
         stretches = tuple(Stretch(*row) for row in STRETCH.iter_unpack(data[HEADER.size : body]))
-        if channel >= channels or not _fits_block(stretches, band):
+        overlap = any(a.slot + a.count > b.slot for a, b in pairwise(stretches))
+        if channel >= channels or overlap or not all(s.fits(band) for s in stretches):
             raise F2SealError("the echo evidence points outside its second of audio")
         codes = np.frombuffer(data, np.int8, offset=body).reshape(slots, COLUMNS)
         return cls(Lock(channel, stretches), codes)
-
-
-def _fits_block(stretches: tuple[Stretch, ...], band: Band) -> bool:
-    free = 0
-    for stretch in stretches:
-        if not (
-            free <= stretch.slot < stretch.slot + stretch.count <= band.probe.sweeps_per_block
-            and abs(stretch.start - stretch.slot * band.period) <= 0.75 * band.period
-            and abs(stretch.period / band.period - 1) <= 1.001 * MAX_DRIFT
-        ):
-            return False
-        free = stretch.slot + stretch.count
-    return True

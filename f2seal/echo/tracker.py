@@ -38,6 +38,14 @@ class Stretch:
     sweep: int  # the first one's place in the probe's code
     continues: bool  # no sample was lost since the stretch before
 
+    def fits(self, band: Band) -> bool:
+        """Whether its sweeps lie where its slots do."""
+        return (
+            0 <= self.slot < self.slot + self.count <= band.probe.sweeps_per_block
+            and abs(self.start - self.slot * band.period) <= 0.75 * band.period
+            and abs(self.period / band.period - 1) <= MAX_DRIFT
+        )
+
 
 @dataclass(frozen=True)
 class Lock:
@@ -222,7 +230,6 @@ class _Tracker:
             if (
                 end <= slot
                 or run.end - run.first < MIN_RUN_S * self.slots
-                or abs(run.period / band.period - 1) >= MAX_DRIFT
                 or channel not in (None, run.channel)
                 or len(stretches) == MAX_STRETCHES
             ):
@@ -231,12 +238,11 @@ class _Tracker:
             start = run.start_of(first)
             if run.joint is not None:  # meet the last block, so that the phase has no step
                 start = run.joint[1] + (first - run.joint[0]) * run.period
-            limit = band.period * MAX_DRIFT
             period = (run.start_of(after) - start) / (end - slot)
-            period = min(max(period, band.period - limit), band.period + limit)
-            stretches.append(
-                Stretch(slot, end - slot, start - begin, period, first, run.joint is not None)
-            )
-            run.joint = after, start + period * (end - slot)
-            channel, free = run.channel, end
+            stretch = Stretch(slot, end - slot, start - begin, period, first, run.joint is not None)
+            run.joint = None
+            if stretch.fits(band):
+                stretches.append(stretch)
+                run.joint = after, run.start_of(after)
+                channel, free = run.channel, end
         return Lock(channel or 0, tuple(stretches))

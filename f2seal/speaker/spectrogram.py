@@ -49,7 +49,7 @@ def spectrograms(blocks: Iterable[Samples], rate_hz: int, slots: int) -> Iterato
             samples = with_margins(around, channel, rate_hz, length)
             frames = sliding_window_view(samples, length)[starts] * window
             spectra = np.fft.rfft(frames, norm="forward")[:, : len(filters)]
-            channels.append(power(spectra) @ filters)
+            channels.append(power(spectra.astype(np.complex64)) @ filters)
         heard = max(-(-len(block) * slots // rate_hz), 1)  # the last block can be short
         return np.stack(channels)[:, :heard] + np.float32(SILENT_POWER)
 
@@ -82,4 +82,5 @@ def _mel_filters(hz: NDArray[np.floating]) -> Levels:
     """Triangles, float32 (bins, BANDS), over the bins up to the top of the speech band."""
     low, high = (np.log1p(edge / 700) for edge in BAND_RANGE_HZ)
     place = (np.log1p(hz[hz <= BAND_RANGE_HZ[1]] / 700) - low) / (high - low) * (BANDS + 1)
-    return np.maximum(1 - np.abs(place[:, None] - np.arange(1, BANDS + 1)), 0).astype(np.float32)
+    triangles = np.maximum(1 - np.abs(place[:, None] - np.arange(1, BANDS + 1)), 0)
+    return np.asarray(triangles, np.float32)

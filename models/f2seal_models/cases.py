@@ -12,3 +12,4 @@ class Case(StrEnum):
 
 
 ATTACKS = tuple(case for case in Case if case is not Case.HONEST)
+ENROLMENT_FOLDER = "enroll"  # beside a folder named for each case

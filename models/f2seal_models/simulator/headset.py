@@ -14,6 +14,7 @@ from f2seal_models.simulator.speech import HOP, RATE_HZ, TRACK_HZ, Speech, activ
 
 SPEECH_RMS = 0.04
 RESPONSE_FRAMES = 1024
+ACROSS_BAND = np.linspace(-0.2, 1.2, 141)  # 0 and 1 are the edges of the probe's band
 RIPPLE_DB = 16.0  # peak to peak, at most
 EDGE_RANGE_DB = (-13.0, 7.0)  # at the top of the band
 LATENCY_RANGE_S = (0.010, 0.039)
@@ -31,6 +32,7 @@ class Conditions:
     probe_above_noise_db: float = 20.0  # in the probe's band
     shift_mm: float = 2.0  # SD of each transducer between wearings, on each axis
     face_difference_mm: float = 6.0  # SD between two people, at each reflector and on each axis
+    response_change_db: float = 3.0  # trough to peak, as the ear pad seats anew
     max_drift_ppm: float = 100.0
 
 
@@ -38,13 +40,14 @@ def capture(
     speech: Speech,
     face: Face,
     fit: Fit,
+    response_db: NDArray[np.float64],
     rng: np.random.Generator,
     *,
     conditions: Conditions,
     probe: Probe,
     nonce: bytes | None = None,
 ) -> NDArray[np.float32]:
-    """A new wearing, on newly drawn hardware: float32 (frames,) at RATE_HZ."""
+    """A new wearing, with its own room, clock, gain and noise: float32 (frames,) at RATE_HZ."""
     frames, steps = len(speech.samples), len(speech.motion_mm)
     worn = fit.put_on(rng, shift_mm=conditions.shift_mm)
     tremor = _wander(rng, speech.motion_mm.shape, 0.3) * TREMOR_MM
@@ -53,7 +56,8 @@ def capture(
 
     drift = rng.uniform(-1, 1) * conditions.max_drift_ppm * 1e-6
     played = probe.signal(0, round(frames * 1.001) + probe.period_frames + 2 * HOP, nonce=nonce)
-    played = signal.oaconvolve(played, _loudspeaker_and_room(rng, probe))[: len(played)]
+    seated_db = response_db + _ripple(rng) * conditions.response_change_db
+    played = signal.oaconvolve(played, _with_room(seated_db, rng, probe))[: len(played)]
     played = on_another_clock(
         played, frames, offset=rng.uniform(0, probe.period_frames), drift=drift
     )
@@ -80,14 +84,26 @@ def _wander(rng: np.random.Generator, shape: tuple[int, ...], time_s: float) -> 
     return np.asarray(knots[before] * (1 - blend) + knots[before + 1] * blend)
 
 
-def _loudspeaker_and_room(rng: np.random.Generator, probe: Probe) -> NDArray[np.float32]:
-    """An impulse response with a tilt, ripple and a few walls."""
+def draw_response(rng: np.random.Generator) -> NDArray[np.float64]:
+    """One headset's tilt and ripple: its level in dB at each of ACROSS_BAND."""
+    ripple = _ripple(rng) * rng.uniform(0.3, 1) * RIPPLE_DB
+    return ripple + ACROSS_BAND * rng.uniform(*EDGE_RANGE_DB)
+
+
+def _ripple(rng: np.random.Generator) -> NDArray[np.float64]:
+    """A smooth curve across the band, 1 from trough to peak."""
+    cycles = np.outer(ACROSS_BAND, rng.uniform(0.5, 3, 4)) + rng.uniform(size=4)
+    ripple = np.cos(2 * np.pi * cycles).sum(axis=1)
+    return np.asarray(ripple / np.ptp(ripple))
+
+
+def _with_room(
+    response_db: NDArray[np.float64], rng: np.random.Generator, probe: Probe
+) -> NDArray[np.float32]:
+    """The impulse response of the headset and a few walls."""
     hz = np.fft.rfftfreq(RESPONSE_FRAMES, 1 / RATE_HZ)
-    across = np.clip((hz - probe.low_hz) / (probe.high_hz - probe.low_hz), -0.2, 1.2)
-    waves = np.cos(2 * np.pi * (np.outer(across, rng.uniform(0.5, 3, 4)) + rng.uniform(size=4)))
-    ripple = waves.sum(axis=1)
-    level_db = ripple / np.ptp(ripple) * rng.uniform(0.3, 1) * RIPPLE_DB
-    level_db += across * rng.uniform(*EDGE_RANGE_DB)
+    across = (hz - probe.low_hz) / (probe.high_hz - probe.low_hz)
+    level_db = np.interp(across, ACROSS_BAND, response_db)
     cepstrum = np.fft.irfft(level_db * np.log(10) / 20)
     cepstrum[1 : RESPONSE_FRAMES // 2] *= 2  # minimum phase
     cepstrum[RESPONSE_FRAMES // 2 + 1 :] = 0

@@ -10,7 +10,7 @@ from f2seal.errors import F2SealError
 from f2seal.probe import Probe
 from f2seal_models.cases import Case
 from f2seal_models.simulator.geometry import Face, Fit
-from f2seal_models.simulator.headset import Conditions, capture
+from f2seal_models.simulator.headset import Conditions, capture, draw_response
 from f2seal_models.simulator.speech import Speech, talk
 
 
@@ -20,6 +20,7 @@ class Wearer:
 
     face: Face
     fit: Fit
+    response_db: NDArray[np.float64]
     conditions: Conditions = field(default_factory=Conditions)
     probe: Probe = field(default_factory=Probe)
 
@@ -27,7 +28,7 @@ class Wearer:
     def draw(cls, person: int, conditions: Conditions | None = None) -> "Wearer":
         rng, conditions = np.random.default_rng([person, 0xFACE]), conditions or Conditions()
         face = Face.draw(rng, difference_mm=conditions.face_difference_mm)
-        return cls(face, Fit.draw(rng), conditions)
+        return cls(face, Fit.draw(rng), draw_response(rng), conditions)
 
     def wear(
         self,
@@ -42,6 +43,7 @@ class Wearer:
             speech,
             face or self.face,
             self.fit,
+            self.response_db,
             rng,
             conditions=self.conditions,
             probe=self.probe,

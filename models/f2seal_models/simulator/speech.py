@@ -12,6 +12,7 @@ HOP = RATE_HZ // TRACK_HZ
 POINTS = ("UL", "LL", "LC_L", "LC_R", "JAW", "CHEEK_L", "CHEEK_R")
 ACTIVE_RANGE_DB = 30.0
 PAUSE_S = (0.12, 0.4)
+SETTLE_S = 0.15
 
 
 @dataclass(frozen=True)
@@ -67,3 +68,21 @@ def talk(utterances: Sequence[Speech], seconds: float, rng: np.random.Generator)
                 chosen.append(utterances[index])
                 total_s += utterances[index].duration_s
     return join(chosen, rng).part(0, seconds)
+
+
+def interrupted(speech: Speech, guest: Speech, at_s: float, *, guest_db: float = -6.0) -> Speech:
+    """`speech` stops at `at_s` and goes on after `guest`, while the face closes and waits."""
+    before, after = speech.part(0, at_s), speech.part(at_s, speech.duration_s)
+    time_s = np.arange(len(guest.motion_mm))[:, None, None] / TRACK_HZ
+    waiting = before.motion_mm[-1] * np.exp(-((time_s / SETTLE_S) ** 2))
+    waiting += after.motion_mm[0] * np.exp(-(((guest.duration_s - time_s) / SETTLE_S) ** 2))
+    gain = 10 ** (guest_db / 20) * active_rms(speech.samples) / active_rms(guest.samples)
+    return Speech(
+        np.concatenate([before.samples, guest.samples * gain, after.samples], dtype=np.float32),
+        np.concatenate([before.motion_mm, waiting, after.motion_mm], dtype=np.float32),
+    )
+
+
+def blocks_of(samples: NDArray[np.float32]) -> list[NDArray[np.float32]]:
+    """A mono capture as the one-second blocks, (frames, 1), that the front end takes."""
+    return [samples[first : first + RATE_HZ, None] for first in range(0, len(samples), RATE_HZ)]

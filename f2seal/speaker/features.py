@@ -1,0 +1,82 @@
+"""What the networks are given for each block: the evidence, and the speech heard with it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from f2seal.echo.band import Band, Samples
+from f2seal.echo.cir import derive_cir
+from f2seal.echo.context import fork
+from f2seal.echo.evidence import COLUMNS, Evidence
+from f2seal.echo.tracker import track
+from f2seal.speaker.spectrogram import BANDS, Spectrogram, spectrograms
+
+Signal = NDArray[np.float32]
+
+ROWS = {"echo": COLUMNS - 1, "snr_db": 1, "mel": BANDS, "speech": 1}
+"""Each network input by name, and its rows. All are float32 (rows, slots)."""
+
+SPEECH_EDGE_DB = 6.0  # the speech decision is soft, so that rounding cannot flip it
+SAME_SPEECH_CORRELATION = (0.4, 0.6)
+LOUDEST_SAMPLE = 1e4  # float files may pass full scale, and may hold anything
+
+
+@dataclass(frozen=True)
+class Features:
+    """One block. `unheard` is float32 (slots,): other speech, on another channel."""
+
+    evidence: Evidence
+    inputs: dict[str, Signal]
+    unheard: Signal
+
+
+def finite(block: Samples) -> Samples:
+    if block.min(initial=0) >= -LOUDEST_SAMPLE and block.max(initial=0) <= LOUDEST_SAMPLE:
+        return block
+    return np.asarray(np.clip(np.nan_to_num(block), -LOUDEST_SAMPLE, LOUDEST_SAMPLE), np.float32)
+
+
+def capture_features(
+    blocks: Iterable[Samples], band: Band, nonce: bytes | None = None
+) -> Iterator[Features]:
+    """The whole front end, on one-second blocks of float32 (frames, channels)."""
+    ours, theirs = fork(track(map(finite, blocks), band, nonce))
+    evidence = map(Evidence.quantise, derive_cir(ours, band, nonce))
+    return with_speech(evidence, (block for block, _ in theirs), band)
+
+
+def with_speech(
+    evidence: Iterable[Evidence], blocks: Iterable[Samples], band: Band
+) -> Iterator[Features]:
+    slots = band.probe.sweeps_per_block
+    for echo, heard in zip(evidence, spectrograms(blocks, band.rate_hz, slots), strict=True):
+        channel = echo.lock.channel
+        speech = np.clip(heard.speech_db / SPEECH_EDGE_DB + 0.5, 0, 1)
+        inputs = {
+            "echo": echo.taps.view(np.float32).T,
+            "snr_db": echo.snr_db[None],
+            "mel": heard.mel[channel].T,
+            "speech": speech[channel][None],
+        }
+        yield Features(echo, inputs, _unheard(heard, speech, channel))
+
+
+def _unheard(heard: Spectrogram, speech: Signal, channel: int) -> Signal:
+    """A listener hears every channel. Speech on another one counts unless it is the same speech."""
+    if len(speech) == 1:
+        return np.zeros(speech.shape[1], np.float32)
+    change = (heard.mel - heard.mel.mean(axis=1, keepdims=True)).reshape(len(speech), -1)
+    size = np.linalg.norm(change, axis=1) + 1e-3
+    alike = change @ change[channel] / (size * size[channel])
+    different = np.interp(alike, SAME_SPEECH_CORRELATION, (1, 0))
+    different[channel] = 0
+    return np.asarray((speech * different[:, None]).max(axis=0), np.float32)
+
+
+def joined(blocks: Iterable[Features | None], slots: int) -> dict[str, Signal]:
+    """The inputs of consecutive blocks, end to end. An absent block is all zeros."""
+    absent = {name: np.zeros((rows, slots), np.float32) for name, rows in ROWS.items()}
+    inputs = [absent if block is None else block.inputs for block in blocks]
+    return {name: np.concatenate([block[name] for block in inputs], axis=1) for name in ROWS}

@@ -1,0 +1,113 @@
+"""A wearer's speaker model, as a registration holds it. Nothing here runs it."""
+
+import math
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, TypeVar
+
+from f2seal.errors import F2SealError
+from f2seal.probe import Probe
+from f2seal.wire.cbor import Malformed, expect, expect_map
+
+FRONT_END_VERSION = 1
+STEPS_PER_BLOCK = 5
+NETWORK_CONTEXT_BLOCKS = 3
+CONTEXT_BLOCKS = NETWORK_CONTEXT_BLOCKS + 3  # the spectrogram and the CIR each reach three more
+MAX_CUES = 8
+MAX_RATES = 16
+MAX_TOLERANCE = 4
+MAX_TEXT_CHARACTERS = 200
+MAX_NUMBER = 10**9
+
+Record = TypeVar("Record", "Cue", "ErrorRate", Probe)
+
+
+@dataclass(frozen=True)
+class Cue:
+    """One of the verifier's tests, and how its scores become findings.
+
+    A stretch with `t` seconds of speech passes if its mean score is at least
+    `live + live_margin / sqrt(t)`. It fails at `not_live - not_live_margin / sqrt(t)` or less.
+    Stretches are divided where the score crosses zero for long enough to pay `switch_cost`,
+    which is in score times seconds.
+    """
+
+    name: str
+    live: float
+    live_margin: float
+    not_live: float
+    not_live_margin: float
+    switch_cost: float
+
+
+@dataclass(frozen=True)
+class ErrorRate:
+    name: str
+    errors: int
+    trials: int
+
+
+@dataclass(frozen=True)
+class SpeakerModel:
+    wearer: str
+    engine: str
+    probe: Probe
+    generator: bytes = field(repr=False)
+    verifier: bytes = field(repr=False)
+    cues: tuple[Cue, ...]
+    rates: tuple[ErrorRate, ...] = ()
+    tolerance: int = 2  # quantiser steps by which a recomputed score may differ
+
+    def to_cbor(self) -> dict[str, Any]:
+        return asdict(self) | {"front_end": FRONT_END_VERSION}
+
+    @classmethod
+    def from_cbor(cls, value: object) -> "SpeakerModel":
+        keys = {member.name for member in fields(cls)} | {"front_end"}
+        given = expect_map(value, "the speaker model", keys=keys)
+        if given.get("front_end") != FRONT_END_VERSION:
+            raise F2SealError("its speaker model was made by a newer f2seal. Upgrade to use it.")
+        model = cls(
+            wearer=_plain(given.get("wearer"), str, "the wearer"),
+            engine=_plain(given.get("engine"), str, "the engine"),
+            probe=_record(Probe, given.get("probe")),
+            generator=expect(given.get("generator"), bytes, "the generator"),
+            verifier=expect(given.get("verifier"), bytes, "the verifier"),
+            cues=_records(Cue, given.get("cues"), MAX_CUES),
+            rates=_records(ErrorRate, given.get("rates"), MAX_RATES),
+            tolerance=_plain(given.get("tolerance"), int, "the tolerance"),
+        )
+        if not model.cues or not 0 <= model.tolerance <= MAX_TOLERANCE:
+            raise Malformed("the speaker model has no cue, or too wide a tolerance")
+        if any(min(c.live_margin, c.not_live_margin, c.switch_cost) < 0 for c in model.cues):
+            raise Malformed("a cue has a negative margin or cost")
+        if any(not 0 <= rate.errors <= rate.trials for rate in model.rates):
+            raise Malformed("an error rate has more errors than trials")
+        if model.probe.sweeps_per_block % STEPS_PER_BLOCK:
+            raise Malformed(f"the probe's sweeps do not divide into {STEPS_PER_BLOCK} a second")
+        return model
+
+
+def _plain(value: Any, kind: Any, what: str) -> Any:
+    if type(value) is not kind and (kind, type(value)) != (float, int):
+        raise Malformed(f"{what} is missing, or of the wrong type")
+    if len(value) > MAX_TEXT_CHARACTERS if kind is str else not math.fabs(value) <= MAX_NUMBER:
+        raise Malformed(f"{what} is out of range")
+    return kind(value)
+
+
+def _record(kind: type[Record], value: object) -> Record:
+    members = {member.name: member.type for member in fields(kind)}
+    given = expect_map(value, f"a {kind.__name__}", keys=set(members))
+    types = {"float": float, "int": int}  # `Probe` postpones its annotations
+    return kind(
+        **{
+            name: _plain(given.get(name), types.get(str(written), written), name)
+            for name, written in members.items()
+        }
+    )
+
+
+def _records(kind: type[Record], value: object, most: int) -> tuple[Record, ...]:
+    if not isinstance(value, (list, tuple)) or len(value) > most:
+        raise Malformed(f"the list of each {kind.__name__} is missing or too long")
+    return tuple(_record(kind, item) for item in value)

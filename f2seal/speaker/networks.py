@@ -1,0 +1,116 @@
+"""Running a registration's generator and verifier over a stream of blocks."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, islice, repeat
+
+import numpy as np
+import onnxruntime
+
+from f2seal.speaker.features import ROWS, Features, Signal, joined
+from f2seal.speaker.graph import Shape, UnsafeGraph, vet
+from f2seal.speaker.model import NETWORK_CONTEXT_BLOCKS, STEPS_PER_BLOCK, SpeakerModel
+from f2seal.speaker.scores import CUE_STEPS, SHARE_STEPS
+from f2seal.speaker.spectrogram import BANDS
+
+BATCH_BLOCKS = 18
+
+
+@dataclass(frozen=True)
+class Scored:
+    """One block. `inferred` is float32 (BANDS, slots): the spectrogram that the echo suggests."""
+
+    features: Features
+    score: bytes
+    inferred: Signal
+
+
+class _Graph:
+    def __init__(self, encoded: bytes, offered: dict[str, Shape]) -> None:
+        vetted, self.shapes = vet(encoded, offered)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1  # the graphs are small
+        options.log_severity_level = 4
+        try:
+            self._session = onnxruntime.InferenceSession(vetted, options, ["CPUExecutionProvider"])
+        except Exception as error:  # its errors have no common class
+            raise UnsafeGraph("it does not load") from error
+        self._inputs = [entry.name for entry in self._session.get_inputs()]
+
+    def run(self, offered: dict[str, Signal]) -> dict[str, Signal]:
+        try:
+            outputs = self._session.run(list(self.shapes), {n: offered[n] for n in self._inputs})
+        except Exception as error:
+            raise UnsafeGraph("it does not run") from error
+        return dict(zip(self.shapes, outputs, strict=True))
+
+
+class Networks:
+    def __init__(self, model: SpeakerModel, batch_blocks: int) -> None:
+        self._slots = model.probe.sweeps_per_block
+        self._cues = len(model.cues)
+        self._batch = batch_blocks
+        blocks = batch_blocks + 2 * NETWORK_CONTEXT_BLOCKS
+        slots, steps = blocks * self._slots, blocks * STEPS_PER_BLOCK
+        shapes: dict[str, Shape] = {name: (1, rows, slots) for name, rows in ROWS.items()}
+        # The generator never hears the speech.
+        self._generator = _Graph(model.generator, {n: shapes[n] for n in ("echo", "snr_db")})
+        self._verifier = _Graph(model.verifier, self._generator.shapes | shapes)
+        if (
+            self._generator.shapes.get("inferred") != (1, BANDS, slots)
+            or self._verifier.shapes.get("cues") != (1, self._cues, steps)
+            or self._verifier.shapes.get("clarity") != (1, 1, steps)
+        ):
+            raise UnsafeGraph("its outputs have the wrong shape")
+
+    def score(self, blocks: Iterable[Features]) -> Iterator[Scored]:
+        """A block's score is the same wherever it falls in a batch."""
+        reach = NETWORK_CONTEXT_BLOCKS
+        stream = chain(repeat(None, reach), blocks, repeat(None))
+        window = list(islice(stream, self._batch + 2 * reach))
+        while window[reach] is not None:
+            yield from self._score_middle(window)
+            window = [*window[self._batch :], *islice(stream, self._batch)]
+
+    def _score_middle(self, window: Sequence[Features | None]) -> Iterator[Scored]:
+        blocks = len(window)
+        cues = np.zeros((self._cues, blocks * STEPS_PER_BLOCK), np.float32)
+        clarity = np.zeros((1, blocks * STEPS_PER_BLOCK), np.float32)
+        inferred = np.zeros((BANDS, blocks * self._slots), np.float32)
+        if any(block and block.evidence.lock.stretches for block in window):
+            inputs = {name: rows[None] for name, rows in joined(window, self._slots).items()}
+            generated = self._generator.run(inputs)
+            verified = self._verifier.run(generated | inputs)
+            cues, clarity = (
+                np.nan_to_num(verified["cues"][0]),
+                np.nan_to_num(verified["clarity"][0]),
+            )
+            inferred = generated["inferred"][0]
+        for index in range(NETWORK_CONTEXT_BLOCKS, blocks - NETWORK_CONTEXT_BLOCKS):
+            if (block := window[index]) is not None:
+                steps = slice(index * STEPS_PER_BLOCK, (index + 1) * STEPS_PER_BLOCK)
+                slots = slice(index * self._slots, (index + 1) * self._slots)
+                score = _block_score(block, clarity[0, steps], cues[:, steps])
+                yield Scored(block, score, inferred[:, slots])
+
+
+def _block_score(block: Features, clarity: Signal, cues: Signal) -> bytes:
+    speech = block.inputs["speech"].reshape(STEPS_PER_BLOCK, -1).mean(axis=1)
+    unheard = block.unheard.reshape(STEPS_PER_BLOCK, -1).mean(axis=1)
+    if not block.evidence.lock.stretches:
+        clarity, cues = np.zeros_like(clarity), np.zeros_like(cues)
+    return score_bytes(np.maximum(speech, unheard), clarity * np.maximum(1 - 3 * unheard, 0), cues)
+
+
+def score_bytes(speech: Signal, clarity: Signal, cues: Signal) -> bytes:
+    """The inverse of `scores.read_steps`. speech, clarity: (steps,). cues: (cues, steps)."""
+    shares = np.clip([speech, clarity], 0, 2) * SHARE_STEPS
+    codes = np.vstack([shares, np.clip(cues, -127 / CUE_STEPS, 127 / CUE_STEPS) * CUE_STEPS])
+    return bytes(np.rint(codes.T).astype(np.int8).tobytes())
+
+
+@lru_cache(maxsize=4)
+def load_networks(model: SpeakerModel, batch_blocks: int = BATCH_BLOCKS) -> Networks:
+    """Vets and loads a model's graphs, once however many files are checked against it."""
+    return Networks(model, batch_blocks)

@@ -1,0 +1,32 @@
+"""A block's score bytes: for each fifth of a second, the speech, the clarity and every cue."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from f2seal.errors import F2SealError
+from f2seal.speaker.model import STEPS_PER_BLOCK
+
+STEP_S = 1 / STEPS_PER_BLOCK
+SHARE_STEPS = 32  # in a speech share or a clarity of 1
+CUE_STEPS = 4  # in a cue score of 1
+
+
+class Step(NamedTuple):
+    speech: float  # the share of the step that holds speech
+    clarity: float  # of the echo: 1 is as at enrolment, 0 is none
+    cues: tuple[float, ...]
+
+
+def read_steps(score: bytes, cues: int) -> Iterator[Step]:
+    """An empty score says nothing about its block, which may then hold anybody's speech."""
+    width = 2 + cues
+    if not score:
+        score = bytes([SHARE_STEPS, *[0] * (width - 1)]) * STEPS_PER_BLOCK
+    if len(score) != width * STEPS_PER_BLOCK:
+        raise F2SealError("a speaker score has the wrong size.")
+    codes = memoryview(score).cast("b")
+    for first in range(0, len(codes), width):
+        speech, clarity, *scores = codes[first : first + width]
+        yield Step(
+            speech / SHARE_STEPS, clarity / SHARE_STEPS, tuple(c / CUE_STEPS for c in scores)
+        )

@@ -1,0 +1,169 @@
+"""From scores to spans: evidence accumulates over stretches, and each is judged as a whole."""
+
+import math
+from array import array
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import groupby, pairwise
+
+from f2seal.speaker.findings import Span, SpanFinding, SpeakerFinding, SpeakerStatus
+from f2seal.speaker.model import STEPS_PER_BLOCK, Cue, SpeakerModel
+from f2seal.speaker.scores import STEP_S, read_steps
+
+MIN_SPEECH_SHARE = 0.2  # of a step, below which it is silence
+MIN_CLARITY = 0.3  # below which a step is not judged at all
+MIN_CLARITY_TO_ACCUSE = 0.65
+MIN_SPEECH_S = 1.0  # less decides nothing
+PAUSE_STEPS = 3  # a longer gap is a span of silence, and a likely place for a change of speaker
+SWITCH_IN_PAUSE = 0.5
+MAX_INCONCLUSIVE_S = 3.0
+MAX_INCONCLUSIVE_SHARE = 0.1
+
+_FINDINGS = (None, *SpanFinding)  # None: withheld
+_WITHHELD, _LIVE, _NOT_LIVE, _INCONCLUSIVE, _SILENCE = range(5)
+
+
+class _Timeline:
+    """Every step of a recording, in compact columns: a day's fit in a few megabytes."""
+
+    def __init__(self, scores: Iterable[bytes | None], cues: int) -> None:
+        self.label = bytearray()
+        self.speech_s, self.clarity = array("f"), array("f")
+        self.cues = [array("f") for _ in range(cues)]
+        for score in scores:
+            for step in read_steps(score or b"", cues):
+                silent = score is None or step.speech < MIN_SPEECH_SHARE
+                unjudged = _SILENCE if silent else _INCONCLUSIVE
+                self.label.append(_WITHHELD if score is None else unjudged)
+                self.speech_s.append(0 if silent else min(2 * step.speech, 1) * STEP_S)
+                self.clarity.append(step.clarity)
+                for column, value in zip(self.cues, step.cues, strict=True):
+                    column.append(value)
+
+    def judged(self, steps: Iterable[int]) -> "array[int]":
+        return array("i", (i for i in steps if self.speech_s[i] and self.clarity[i] >= MIN_CLARITY))
+
+    def seconds(self, steps: Iterable[int]) -> float:
+        return sum(self.speech_s[i] for i in steps)
+
+    def mean(self, column: Sequence[float], steps: Sequence[int]) -> float:
+        return sum(column[i] * self.speech_s[i] for i in steps) / self.seconds(steps)
+
+    def score(self, steps: Iterable[int]) -> float | None:
+        """The weakest cue's mean."""
+        judged = self.judged(steps)
+        return round(min(self.mean(cue, judged) for cue in self.cues), 2) if judged else None
+
+
+def judge(
+    scores: Iterable[bytes | None],
+    *,
+    model: SpeakerModel,
+    duration_s: float,
+    recomputed: Container[int] | None = None,
+) -> SpeakerFinding:
+    """The finding that one score per block gives. None stands for a withheld block."""
+    return judge_by(model.cues, scores, duration_s=duration_s, recomputed=recomputed)
+
+
+def judge_by(
+    cues: Sequence[Cue],
+    scores: Iterable[bytes | None],
+    *,
+    duration_s: float,
+    recomputed: Container[int] | None = None,
+) -> SpeakerFinding:
+    timeline = _Timeline(scores, len(cues))
+    everything = range(len(timeline.label))
+    passing = timeline.judged(everything)
+    for cue, column in zip(cues, timeline.cues, strict=True):
+        passed = array("i")
+        for stretch in _stretches(timeline, passing, column, cue.switch_cost):
+            label = _weigh(timeline, stretch, column, cue)
+            for step in stretch:
+                timeline.label[step] = label
+            if label == _LIVE:
+                passed.extend(stretch)
+        passing = passed
+    spans = tuple(_spans(timeline, duration_s, recomputed))
+    return SpeakerFinding(_status(timeline), timeline.score(everything), spans)
+
+
+def _stretches(
+    timeline: _Timeline, steps: Sequence[int], column: Sequence[float], switch_cost: float
+) -> Iterator[Sequence[int]]:
+    """`steps`, divided into the likeliest runs above and below zero (Viterbi, two states)."""
+    leads, costs = array("f"), array("f")
+    lead, previous = 0.0, 0  # by how much the best path that ends above zero beats the other
+    for step in steps:
+        cost = switch_cost * (SWITCH_IN_PAUSE if step - previous > PAUSE_STEPS else 1)
+        lead = max(-cost, min(lead, cost)) + column[step] * timeline.speech_s[step]
+        leads.append(lead)
+        costs.append(cost)
+        previous = step
+    above, cuts = lead > 0, [len(steps)]
+    for index in range(len(steps) - 1, -1, -1):
+        if index == 0 or (-leads[index - 1] if above else leads[index - 1]) > costs[index]:
+            cuts.append(index)
+            above = not above
+    return (steps[start:end] for start, end in pairwise(reversed(cuts)))
+
+
+def _weigh(timeline: _Timeline, steps: Sequence[int], column: Sequence[float], cue: Cue) -> int:
+    seconds, mean = timeline.seconds(steps), timeline.mean(column, steps)
+    if seconds < MIN_SPEECH_S:
+        return _INCONCLUSIVE
+    if mean >= cue.live + cue.live_margin / math.sqrt(seconds):
+        return _LIVE
+    clear = timeline.mean(timeline.clarity, steps) >= MIN_CLARITY_TO_ACCUSE
+    if clear and mean <= cue.not_live - cue.not_live_margin / math.sqrt(seconds):
+        return _NOT_LIVE
+    return _INCONCLUSIVE
+
+
+def _runs(labels: Iterable[object]) -> Iterator[range]:
+    first = 0
+    for _, run in groupby(labels):
+        steps = range(first, first + sum(1 for _ in run))
+        yield steps
+        first = steps.stop
+
+
+def _with_short_gaps_closed(label: bytearray) -> bytearray:
+    closed = label.copy()
+    for run in _runs(label):
+        if label[run.start] == _SILENCE and len(run) <= PAUSE_STEPS and run.start:
+            before = label[run.start - 1]
+            if before != _WITHHELD and run.stop < len(label) and label[run.stop] != _WITHHELD:
+                closed[run.start : run.stop] = bytes([before]) * len(run)
+    return closed
+
+
+def _spans(
+    timeline: _Timeline, duration_s: float, recomputed: Container[int] | None
+) -> Iterator[Span]:
+    def again(step: int) -> bool:
+        return recomputed is None or step // STEPS_PER_BLOCK in recomputed
+
+    label = _with_short_gaps_closed(timeline.label)
+    for run in _runs((value, again(step)) for step, value in enumerate(label)):
+        start_s, end_s = run.start / STEPS_PER_BLOCK, min(run.stop / STEPS_PER_BLOCK, duration_s)
+        if (finding := _FINDINGS[label[run.start]]) and start_s < end_s:
+            yield Span(start_s, end_s, finding, timeline.score(run), again(run.start))
+
+
+def _status(timeline: _Timeline) -> SpeakerStatus:
+    spoken = array("i", (i for i, seconds in enumerate(timeline.speech_s) if seconds))
+    seconds = dict.fromkeys((_LIVE, _NOT_LIVE, _INCONCLUSIVE), 0.0)
+    longest_doubt_s = 0.0
+    # Pauses do not end a run here, or slow speech could never be inconclusive for long.
+    for label, steps in groupby(spoken, timeline.label.__getitem__):
+        run_s = timeline.seconds(steps)
+        seconds[label] += run_s
+        if label == _INCONCLUSIVE:
+            longest_doubt_s = max(longest_doubt_s, run_s)
+    if not seconds[_LIVE]:
+        return SpeakerStatus.NOT_LIVE if seconds[_NOT_LIVE] else SpeakerStatus.INCONCLUSIVE
+    doubtful = seconds[_INCONCLUSIVE] > MAX_INCONCLUSIVE_SHARE * sum(seconds.values())
+    if seconds[_NOT_LIVE] or doubtful or longest_doubt_s > MAX_INCONCLUSIVE_S:
+        return SpeakerStatus.PARTLY_LIVE
+    return SpeakerStatus.LIVE

@@ -1,0 +1,1 @@
+"""The default engine: small networks that train in a minute on two cores."""

@@ -1,0 +1,150 @@
+"""Thresholds and error rates, from speech and wearings that each pair never saw."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from f2seal.speaker.findings import SpeakerStatus
+from f2seal.speaker.model import STEPS_PER_BLOCK, Cue, ErrorRate
+from f2seal.speaker.networks import score_bytes
+from f2seal.speaker.spans import judge_by
+from f2seal_models.cases import Case
+from f2seal_models.compact.generator import trust
+from f2seal_models.compact.material import EchoSize, Material, match_and_mismatch
+from f2seal_models.compact.pair import Pair
+from f2seal_models.compact.signals import SLOTS_PER_S
+from f2seal_models.compact.verifier import STEP_SLOTS, Generators, Norms, Verifier
+
+CLIP_S = 5
+DUB_SHIFTS = (0.29, 0.47, 0.71)  # as shares of the wearing's length
+
+
+@dataclass(frozen=True)
+class Clip:
+    """CLIP_S of held-out speech, step by step."""
+
+    case: Case
+    speech: Tensor  # (steps,)
+    clarity: Tensor
+    cues: Tensor  # (cues, steps)
+
+    @property
+    def weights(self) -> Tensor:
+        return (2 * self.speech).clamp(max=1)
+
+    @property
+    def speech_s(self) -> float:
+        return float(self.weights.sum()) / STEPS_PER_BLOCK
+
+    @property
+    def means(self) -> list[float]:
+        return list((self.cues @ self.weights / self.weights.sum()).tolist())
+
+
+def staged(wearing: Material, size: EchoSize) -> Iterator[tuple[Case, Material]]:
+    """The wearing, and its speech over a still face and over other moments of its own echo."""
+    rng = torch.Generator().manual_seed(0)
+    yield Case.HONEST, wearing
+    for case, shift in [(Case.REPLAY, 0.0), *((Case.DUB, shift) for shift in DUB_SHIFTS)]:
+        other = wearing.pieces(torch.arange(wearing.slots).roll(round(shift * wearing.slots))[None])
+        still = torch.tensor(case is Case.REPLAY)
+        yield case, match_and_mismatch(wearing, other, still, size.floor, rng)[1]
+
+
+def measure_norms(held_out: Sequence[tuple[Pair, Material]], size: EchoSize) -> Norms:
+    sums, weights = dict.fromkeys(Case, 0.0), dict.fromkeys(Case, 0.0)
+    for pair, wearing in held_out:
+        spoken = wearing.speech[..., ::2]
+        for case, material in staged(wearing, size):
+            sums[case] += float((pair.agreement(material, size.scale) * spoken).sum())
+            weights[case] += float(spoken.sum())
+    honest, chance = (sums[case] / weights[case] for case in (Case.HONEST, Case.DUB))
+    everything = Material.end_to_end([wearing for _, wearing in held_out])
+    trusted = trust(everything.snr_db, size.scale) * everything.speech
+    return Norms(honest, chance, float(trusted.sum() / everything.speech.sum()))
+
+
+def held_out_clips(
+    generators: Generators, verifier: Verifier, wearing: Material, size: EchoSize
+) -> Iterator[Clip]:
+    steps = CLIP_S * STEPS_PER_BLOCK
+    speech = wearing.speech.reshape(-1, STEP_SLOTS).mean(dim=1)
+    for case, material in staged(wearing, size):
+        echo = material.as_evidence()
+        seen, _ = generators(echo, material.snr_db)
+        cues, clarity = verifier(seen, echo, material.snr_db, material.mel, material.speech)
+        for first in range(0, wearing.slots // SLOTS_PER_S // CLIP_S * steps, steps):
+            part = slice(first, first + steps)
+            clip = Clip(case, speech[part], clarity[0, 0, part], cues[0, :, part])
+            if clip.speech_s >= CLIP_S / 3:
+                yield clip
+
+
+def separation(clips: Sequence[Clip]) -> float:
+    """Between honest and dubbed clips, on the movement cue, in standard deviations."""
+    honest, dubbed = (_means(clips, case, 0) for case in (Case.HONEST, Case.DUB))
+    if len(honest) < 2:
+        return 0.0
+    return float((honest.mean() - dubbed.mean()) / math.sqrt((honest.var() + dubbed.var()) / 2))
+
+
+def choose_cues(clips: Sequence[Clip]) -> tuple[Cue, Cue]:
+    chance, honest = (_spread_in_one_second(clips, case, 0) for case in (Case.DUB, Case.HONEST))
+    moves = Cue(
+        "the face moves with the speech",
+        live=-4.0,
+        live_margin=2.0 * chance,
+        not_live=0.0,
+        not_live_margin=0.8 * honest,
+        switch_cost=6.0,
+    )
+    own = _means(clips, Case.HONEST, 1)
+    face = Cue(
+        "it is the wearer's face",
+        live=0.5,
+        live_margin=2.0,
+        not_live=min(-2.0, float(own.mean() - 3 * own.std())),
+        not_live_margin=2.0,
+        switch_cost=10.0,
+    )
+    return moves, face
+
+
+def error_rates(clips: Sequence[Clip], cues: Sequence[Cue]) -> tuple[ErrorRate, ...]:
+    found = Counter((clip.case, _status(clip, cues)) for clip in clips)
+    trials = Counter(clip.case for clip in clips)
+
+    def rate(name: str, case: Case, *statuses: SpeakerStatus) -> ErrorRate:
+        errors = sum(found[case, status] for status in statuses)
+        return ErrorRate(name.format(CLIP_S), errors, trials[case])
+
+    short_of_live = [status for status in SpeakerStatus if status is not SpeakerStatus.LIVE]
+    return (
+        rate("the wearer's {} s clips not shown live", Case.HONEST, *short_of_live),
+        rate("the wearer's {} s clips called not the wearer", Case.HONEST, SpeakerStatus.NOT_LIVE),
+        rate("constructed {} s replays shown live", Case.REPLAY, SpeakerStatus.LIVE),
+        rate("constructed {} s dubs shown live", Case.DUB, SpeakerStatus.LIVE),
+    )
+
+
+def _means(clips: Sequence[Clip], case: Case, cue: int) -> NDArray[np.float64]:
+    return np.array([clip.means[cue] for clip in clips if clip.case is case])
+
+
+def _spread_in_one_second(clips: Sequence[Clip], case: Case, cue: int) -> float:
+    means = _means(clips, case, cue)
+    seconds = np.array([clip.speech_s for clip in clips if clip.case is case])
+    return float(np.sqrt(np.sum((means - means.mean()) ** 2 * seconds) / (len(means) - 1)))
+
+
+def _status(clip: Clip, cues: Sequence[Cue]) -> SpeakerStatus:
+    steps = score_bytes(clip.speech.numpy(), clip.clarity.numpy(), clip.cues.numpy())
+    size = len(steps) // CLIP_S
+    blocks = [steps[first : first + size] for first in range(0, len(steps), size)]
+    return judge_by(cues, blocks, duration_s=CLIP_S).status

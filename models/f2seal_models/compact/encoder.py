@@ -1,0 +1,30 @@
+"""The small dilated network that reads either the echo or the speech."""
+
+import torch
+from torch import Tensor, nn
+
+WIDTH = 32
+MOVEMENT = 16  # the dimensions in which echo and speech are compared
+DILATIONS = (1, 2)  # 0.4 s of context
+
+
+class Encoder(nn.Module):
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.first = nn.Conv1d(channels, WIDTH, 4, stride=2, padding=1)
+        self.rest = nn.ModuleList(
+            nn.Conv1d(WIDTH, WIDTH, 3, padding=dilation, dilation=dilation)
+            for dilation in DILATIONS
+        )
+
+    def forward(self, signal: Tensor) -> Tensor:
+        """(batch, channels, slots) to (batch, WIDTH, slots / 2)."""
+        hidden = self.first(signal)
+        for layer in self.rest:
+            hidden = hidden + layer(torch.relu(hidden))
+        return torch.relu(hidden)
+
+
+def bounded(vectors: Tensor) -> Tensor:
+    """Shorter than 1. Unlike a unit vector, one that knows nothing can stay near zero."""
+    return vectors / torch.sqrt(1 + (vectors * vectors).sum(dim=1, keepdim=True))

@@ -1,0 +1,171 @@
+"""Enrolment with the compact engine: from wearings to a speaker model."""
+
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from f2seal.errors import F2SealError
+from f2seal.probe import Probe
+from f2seal.progress import Progress
+from f2seal.speaker.features import Features
+from f2seal.speaker.model import SpeakerModel
+from f2seal_models.compact import calibration
+from f2seal_models.compact.comparator import Comparator
+from f2seal_models.compact.export import to_onnx
+from f2seal_models.compact.guide import fit_guide, guides
+from f2seal_models.compact.material import EchoSize, Material
+from f2seal_models.compact.moments import WINDOW_SLOTS, Moments, Movement, movement, whole_moments
+from f2seal_models.compact.pair import Pair, train_pair
+from f2seal_models.compact.signals import SLOTS_PER_S
+from f2seal_models.compact.signature import Signature
+from f2seal_models.compact.verifier import Generators, Verifier
+
+NAME = "compact"
+MAX_FOLDS = 4
+STEPS_PER_SECOND_OF_SPEECH = 6
+STEP_RANGE = (300, 900)
+MIN_SEPARATION = 2.0
+UNRELATED = (
+    "the echo in these captures does not follow the speech closely enough to tell live speech "
+    "from a recording. Put the microphone within 5 cm of the lips, make sure that the probe can "
+    "escape from the ear cup towards it, turn off voice processing, and record again somewhere "
+    "quiet, speaking clearly."
+)
+
+
+@dataclass(frozen=True)
+class Fold:
+    pair: Pair
+    taught: list[Material]
+    held_out: list[Material]
+
+
+def train(
+    wearings: Sequence[Sequence[Features]], *, wearer: str, probe: Probe, progress: Progress
+) -> SpeakerModel:
+    """One pair is trained for each fold of the wearings, and tested on the fold that it lacks.
+
+    The model is all the pairs together, so every wearing serves both to teach and to test.
+    """
+    if probe.sweeps_per_block != SLOTS_PER_S:
+        raise F2SealError(f"the {NAME} engine needs a probe of {SLOTS_PER_S} sweeps a second.")
+    materials = [Material.of(wearing) for wearing in wearings]
+    size = EchoSize.of(Material.end_to_end(materials))
+    with _one_thread_each():
+        folds = _folds(materials)
+        _train_pairs(folds, size, progress)
+        progress("Testing on held-out wearings", 0, None)
+        with torch.no_grad():
+            return _calibrated(folds, materials, size, wearer, probe)
+
+
+@contextmanager
+def _one_thread_each() -> Iterator[None]:
+    """The networks are too small to share among threads; whole networks are shared instead."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(0)
+            yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+def _folds(materials: Sequence[Material]) -> list[Fold]:
+    count = min(len(materials), MAX_FOLDS)
+    return [
+        Fold(
+            Pair(),
+            [material for index, material in enumerate(materials) if index % count != fold],
+            list(materials[fold::count]),
+        )
+        for fold in range(count)
+    ]
+
+
+def _train_pairs(folds: Sequence[Fold], size: EchoSize, progress: Progress) -> None:
+    speech_s = sum(float(m.speech.sum()) for f in folds for m in f.held_out) / SLOTS_PER_S
+    steps = min(max(round(speech_s * STEPS_PER_SECOND_OF_SPEECH), STEP_RANGE[0]), STEP_RANGE[1])
+    done, stopping = 0, False
+
+    def tick() -> None:
+        nonlocal done
+        if stopping:
+            raise CancelledError
+        done += 1
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        jobs = [
+            pool.submit(
+                train_pair, fold.pair, Material.end_to_end(fold.taught), size, steps, n, tick
+            )
+            for n, fold in enumerate(folds)
+        ]
+        try:
+            while wait(jobs, 0.2, FIRST_EXCEPTION).not_done:
+                progress("Learning the wearer", done, steps * len(folds))
+        finally:
+            stopping = True
+    for job in jobs:
+        job.result()
+
+
+def _calibrated(
+    folds: Sequence[Fold], materials: Sequence[Material], size: EchoSize, wearer: str, probe: Probe
+) -> SpeakerModel:
+    norms = calibration.measure_norms([(f.pair, m) for f in folds for m in f.held_out], size)
+    if not norms.agreement > 1.5 * abs(norms.chance_agreement):
+        raise F2SealError(UNRELATED)
+    comparator = Comparator.pretrained()
+
+    def graphs(pairs: Sequence[Pair], taught: Sequence[Material]) -> tuple[Generators, Verifier]:
+        verifier = Verifier(pairs, size.scale, norms, *_signature(taught), comparator)
+        return Generators(pairs, size.scale), verifier
+
+    clips: list[calibration.Clip] = []
+    for fold in folds:
+        tested = graphs([fold.pair], fold.taught)
+        for wearing in fold.held_out:
+            clips += calibration.held_out_clips(*tested, wearing, size)
+    if not calibration.separation(clips) >= MIN_SEPARATION:
+        raise F2SealError(UNRELATED)
+    cues = calibration.choose_cues(clips)
+
+    generators, verifier = graphs([fold.pair for fold in folds], materials)
+    example = materials[0].pieces(torch.arange(SLOTS_PER_S)[None])
+    echo = {"echo": example.as_evidence(), "snr_db": example.snr_db}
+    everything = {"movement": generators(*echo.values())[0], **echo}
+    everything |= {"mel": example.mel, "speech": example.speech}
+    return SpeakerModel(
+        wearer=wearer,
+        engine=NAME,
+        probe=probe,
+        generator=to_onnx(generators, echo, ["movement", "inferred"]),
+        verifier=to_onnx(verifier, everything, ["cues", "clarity"]),
+        cues=cues,
+        rates=calibration.error_rates(clips, cues),
+    )
+
+
+def _signature(wearings: Sequence[Material]) -> tuple[Tensor, Signature]:
+    echoes = [movement(w.parts, w.snr_db, w.speech) for w in wearings]
+    guide = fit_guide([wearing.mel for wearing in wearings], echoes)
+    windows = [
+        whole_moments(_windows(guides(wearing.mel, guide)), Movement(*map(_windows, echo)))
+        for wearing, echo in zip(wearings, echoes, strict=True)
+    ]
+    enrolled = Moments(*(torch.cat(values)[None] for values in zip(*windows, strict=True)))
+    return guide, Signature.of(enrolled, len(wearings))
+
+
+def _windows(signal: Tensor) -> Tensor:
+    """One recording, (1, rows, slots), as a batch of half-overlapping windows."""
+    return (
+        signal[0].unfold(1, min(WINDOW_SLOTS, signal.shape[2]), WINDOW_SLOTS // 2).transpose(0, 1)
+    )

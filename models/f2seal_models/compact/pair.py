@@ -1,0 +1,96 @@
+"""A generator and the speech encoder that it is compared with, and how the two are trained."""
+
+import math
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+
+from f2seal.speaker.spectrogram import BANDS
+from f2seal_models.compact.encoder import MOVEMENT, WIDTH, Encoder, bounded
+from f2seal_models.compact.generator import Generator, echo_features
+from f2seal_models.compact.material import (
+    EchoSize,
+    Material,
+    match_and_mismatch,
+    recoloured,
+    refitted,
+)
+
+BATCH = 16
+PIECE_SLOTS = 96
+MATCH_STEPS = 8  # 0.4 s at the networks' rate: the length on which a match is scored in training
+SHARPNESS = 8.0
+MEL_LOSS = 3.0
+DROPOUT = 0.1
+STILL_SHARE = 0.25
+REFIT_RADIANS = 0.4
+PACE_SPREAD = 0.08
+LEARNING_RATE = 8e-3
+
+
+class Pair(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.generator = Generator()
+        self.listener = Encoder(BANDS)
+        self.to_movement = nn.Conv1d(WIDTH, MOVEMENT, 1)
+
+    def heard_movement(self, mel: Tensor, kept: Tensor | None = None) -> Tensor:
+        hidden = self.listener(3 * (mel - 0.4))
+        return bounded(self.to_movement(hidden if kept is None else hidden * kept))
+
+    def agreement(self, material: Material, scale: float) -> Tensor:
+        """(batch, 1, slots / 2): near 0 where the echo and the speech are unrelated."""
+        seen, _ = self.generator(echo_features(material.parts, material.snr_db, scale))
+        product: Tensor = seen * self.heard_movement(material.mel)
+        return product.sum(dim=1, keepdim=True)
+
+
+def train_pair(
+    pair: Pair, material: Material, size: EchoSize, steps: int, seed: int, tick: Callable[[], None]
+) -> None:
+    rng = torch.Generator().manual_seed(seed)
+    optimiser = torch.optim.AdamW(pair.parameters(), weight_decay=0.05, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, LEARNING_RATE, total_steps=steps, pct_start=0.15, cycle_momentum=False
+    )
+    spoken = material.speech[0, 0] + 1e-3  # long pauses teach nothing
+    for _ in range(steps):
+        centres = torch.multinomial(spoken, BATCH, replacement=True, generator=rng)
+        pace = (PACE_SPREAD * torch.randn(BATCH, 1, generator=rng)).exp()
+        slots = centres[:, None] + ((torch.arange(PIECE_SLOTS) - PIECE_SLOTS / 2) * pace).floor()
+        batch = material.pieces(slots.long() % material.slots)
+        optimiser.zero_grad()
+        _loss(pair, refitted(batch, size, REFIT_RADIANS, rng), size, rng).backward()
+        optimiser.step()
+        schedule.step()
+        tick()
+
+
+def _loss(pair: Pair, batch: Material, size: EchoSize, rng: torch.Generator) -> Tensor:
+    """Each piece of speech must pick out its own echo, from the batch's and from a forged one."""
+    other = Material(*(rows.roll(1, 0) for rows in vars(batch).values()))
+    still = torch.rand(BATCH, 1, 1, generator=rng) < STILL_SHARE
+    match, mismatch = match_and_mismatch(batch, other, still, size.floor, rng)
+    parts, snr_db = torch.cat([match.parts, mismatch.parts]), match.snr_db.repeat(2, 1, 1)
+    seen, inferred = pair.generator(echo_features(parts, snr_db, size.scale))
+    kept = (torch.rand(BATCH, WIDTH, 1, generator=rng) > DROPOUT) / (1 - DROPOUT)
+    heard = (
+        _matches(pair.heard_movement(recoloured(batch, rng).mel, kept)) * SHARPNESS / MATCH_STEPS
+    )
+
+    among_batch = heard @ _matches(seen[:BATCH]).T
+    forged = (heard * _matches(seen[BATCH:])).sum(dim=1, keepdim=True) + math.log(len(heard))
+    losses = nn.functional.cross_entropy(
+        torch.cat([among_batch, forged], dim=1), torch.arange(len(heard)), reduction="none"
+    )
+    spoken = _matches(batch.speech[..., ::2]).mean(dim=1)
+    mel_error = (inferred[:BATCH] - batch.mel).abs().mean()
+    loss: Tensor = (losses * spoken).sum() / (spoken.sum() + 1e-6) + MEL_LOSS * mel_error
+    return loss
+
+
+def _matches(signal: Tensor) -> Tensor:
+    """(batch, rows, steps) as one flat vector for each run of MATCH_STEPS."""
+    return signal.unflatten(2, (-1, MATCH_STEPS)).transpose(1, 2).flatten(2).flatten(0, 1)

@@ -1,0 +1,83 @@
+"""The two graphs that go into a registration: every pair's generator, and the verifier."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from f2seal.speaker.model import STEPS_PER_BLOCK
+from f2seal_models.compact.comparator import Comparator
+from f2seal_models.compact.generator import echo_features, trust
+from f2seal_models.compact.guide import guides
+from f2seal_models.compact.moments import movement, sliding_moments
+from f2seal_models.compact.pair import Pair
+from f2seal_models.compact.signals import NEAR, SLOTS_PER_S, bell, smooth
+from f2seal_models.compact.signature import Signature
+
+STEP_SLOTS = SLOTS_PER_S // STEPS_PER_BLOCK
+
+# The movement cue runs from about -8 for unrelated speech to about 12 for the wearer's own.
+MOVEMENT_RANGE = 20.0
+MOVEMENT_BOUNDARY = 0.4
+# Another face also fits the speech less well than the wearer's, which the face cue takes in.
+FACE_FROM_MOVEMENT = 0.2
+USUAL_MOVEMENT = 8.0
+
+
+@dataclass(frozen=True)
+class Norms:
+    """What the wearer's own speech gives, in wearings that were held out of training."""
+
+    agreement: float
+    chance_agreement: float
+    trust: float
+
+
+class Generators(nn.Module):
+    def __init__(self, pairs: Sequence[Pair], scale: float) -> None:
+        super().__init__()
+        self.generators = nn.ModuleList(pair.generator for pair in pairs)
+        self.scale = scale
+
+    def forward(self, echo: Tensor, snr_db: Tensor) -> tuple[Tensor, Tensor]:
+        features = echo_features(echo[:, NEAR], snr_db, self.scale)
+        seen, inferred = zip(*(generator(features) for generator in self.generators), strict=True)
+        return torch.cat(seen, dim=1), sum(inferred[1:], inferred[0]) / len(inferred)
+
+
+class Verifier(nn.Module):
+    """Two cues: does the face move with this speech, and is it the wearer's face?"""
+
+    def __init__(
+        self,
+        pairs: Sequence[Pair],
+        scale: float,
+        norms: Norms,
+        guide: Tensor,
+        signature: Signature,
+        comparator: Comparator,
+    ) -> None:
+        super().__init__()
+        self.pairs, self.comparator = nn.ModuleList(pairs), comparator
+        self.listen = [pair.heard_movement for pair in pairs]
+        self.scale, self.norms, self.guide, self.signature = scale, norms, guide, signature
+        self.expectations = comparator.expectations(signature.traits)
+
+    def forward(
+        self, movement_seen: Tensor, echo: Tensor, snr_db: Tensor, mel: Tensor, speech: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        heard = torch.cat([listen(mel) for listen in self.listen], dim=1)
+        agreement = (movement_seen * heard).sum(dim=1, keepdim=True) / len(self.listen)
+        agreement = nn.functional.avg_pool1d(agreement, STEP_SLOTS // 2)
+        norms = self.norms
+        share = (agreement - norms.chance_agreement) / (norms.agreement - norms.chance_agreement)
+        moves = MOVEMENT_RANGE * (share - MOVEMENT_BOUNDARY)
+
+        moved = movement(echo[:, NEAR], snr_db, speech)
+        windows = sliding_moments(guides(mel, self.guide), moved, STEP_SLOTS)
+        ratio = self.comparator(self.signature.departures(windows), self.expectations)
+        face = ratio.transpose(1, 2) + FACE_FROM_MOVEMENT * (moves - USUAL_MOVEMENT)
+
+        clarity = nn.functional.avg_pool1d(smooth(trust(snr_db, self.scale), bell(4)), STEP_SLOTS)
+        return torch.cat([moves, face], dim=1), clarity / norms.trust

@@ -1,0 +1,118 @@
+"""Enrolment: reading a wearer's captures, refusing poor ones, and training an engine on them."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+
+import numpy as np
+
+from f2seal import F2SealError, Probe, Progress, SpeakerModel
+from f2seal.echo.band import Band, Samples, carries
+from f2seal.progress import reported_blocks, unreported
+from f2seal.speaker.features import Features, capture_features
+from f2seal.speaker.model import STEPS_PER_BLOCK
+from f2seal_formats import FormatError, open_audio, to_float
+
+ENGINES = {"compact": "f2seal_models.compact.engine"}
+DEFAULT_ENGINE = "compact"
+
+MIN_WEARINGS = 2
+MIN_SPEECH_S = 35.0  # in all; a minute of talking holds 40 to 50 s between its pauses
+MIN_WEARING_SPEECH_S = 5.0
+MIN_PROBE_SHARE = 0.8
+MIN_SNR_DB = 15.0
+ADVICE = (
+    "Record at least a minute of talking, better five, over four captures, taking the headset "
+    "off and putting it on again between them."
+)
+
+
+@dataclass(frozen=True)
+class Wearing:
+    """One capture, after the front end."""
+
+    name: str
+    blocks: Sequence[Features]
+
+    @classmethod
+    def of(cls, name: str, blocks: Iterable[Samples], rate_hz: int, probe: Probe) -> "Wearing":
+        if not carries(probe, rate_hz):
+            raise F2SealError(
+                f"{name}: at {rate_hz} Hz it cannot hold the probe. Record at 48 or 96 kHz."
+            )
+        return cls(name, list(capture_features(blocks, Band(probe, rate_hz))))
+
+    @classmethod
+    def read(
+        cls, path: str | os.PathLike[str], probe: Probe, progress: Progress = unreported
+    ) -> "Wearing":
+        try:
+            with open_audio(path) as audio:
+                if not audio.lossless:
+                    raise F2SealError(f"{path}: enrolment needs WAV, AIFF or FLAC, as recorded.")
+                blocks = reported_blocks(audio, f"Reading {path}", progress)
+                samples = (to_float(block.data, audio.format) for block in blocks)
+                return cls.of(str(path), samples, audio.format.rate_hz, probe)
+        except FormatError as error:
+            raise F2SealError(f"{path}: {error}") from error
+
+    @property
+    def speech_s(self) -> float:
+        steps = (b.inputs["speech"].reshape(STEPS_PER_BLOCK, -1).mean(axis=1) for b in self.blocks)
+        return sum(float(np.minimum(2 * share, 1).sum()) for share in steps) / STEPS_PER_BLOCK
+
+    def faults(self) -> Iterator[str]:
+        """What makes it unfit to learn from, and what to do about it."""
+        if not any(block.evidence.lock.stretches for block in self.blocks):
+            yield "the probe is not in it. Play `f2seal probe` in the headset while you record."
+        elif self.speech_s < MIN_WEARING_SPEECH_S:
+            yield f"it holds only {self.speech_s:.0f} s of speech. Talk for 15 s or more in each."
+        else:
+            snr_db = np.concatenate(
+                [b.inputs["snr_db"][b.inputs["speech"] > 0] for b in self.blocks]
+            )
+            if (share := float(np.mean(snr_db > 0))) < MIN_PROBE_SHARE:
+                yield (
+                    f"the probe is heard during only {share:.0%} of the speech. Keep it playing "
+                    "throughout, and turn off voice processing."
+                )
+            elif np.median(snr_db) < MIN_SNR_DB:
+                yield "the probe is too faint. Play it louder, or let more escape from the ear cup."
+
+    def digest(self) -> bytes:
+        return hashlib.sha256(b"".join(b.evidence.codes.tobytes() for b in self.blocks)).digest()
+
+
+def enroll(
+    captures: Sequence[str | os.PathLike[str] | Wearing],
+    *,
+    wearer: str,
+    engine: str = DEFAULT_ENGINE,
+    probe: Probe | None = None,
+    progress: Progress = unreported,
+) -> SpeakerModel:
+    """Learn a wearer from one capture per wearing. Hand the result to `f2seal.register`."""
+    if engine not in ENGINES:
+        raise F2SealError(f"there is no engine {engine!r}. Choose from: {', '.join(ENGINES)}.")
+    probe = probe or Probe()
+    wearings = [c if isinstance(c, Wearing) else Wearing.read(c, probe, progress) for c in captures]
+    _require_enough(wearings)
+    model: SpeakerModel = import_module(ENGINES[engine]).train(
+        [wearing.blocks for wearing in wearings], wearer=wearer, probe=probe, progress=progress
+    )
+    return model
+
+
+def _require_enough(wearings: Sequence[Wearing]) -> None:
+    seen: dict[bytes, Wearing] = {}
+    for wearing in wearings:
+        for fault in wearing.faults():
+            raise F2SealError(f"{wearing.name}: {fault}")
+        if (first := seen.setdefault(wearing.digest(), wearing)) is not wearing:
+            raise F2SealError(f"{first.name} and {wearing.name} are the same capture. {ADVICE}")
+    if (speech_s := sum(wearing.speech_s for wearing in wearings)) < MIN_SPEECH_S:
+        raise F2SealError(f"the captures hold only {speech_s:.0f} s of speech. {ADVICE}")
+    if len(wearings) < MIN_WEARINGS:
+        raise F2SealError(f"one wearing leaves none on which to test the result. {ADVICE}")

@@ -1,0 +1,1 @@
+"""Measuring how often the speaker examination is wrong."""

@@ -1,0 +1,90 @@
+"""Trials: clips, each examined on its own, exactly as if it were sealed and checked."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from f2seal import F2SealError, Probe, Progress, SpeakerFinding, SpeakerModel
+from f2seal.echo.band import Samples
+from f2seal.speaker.examine import attest
+from f2seal.speaker.spans import judge
+from f2seal_formats import FormatError, open_audio, to_float
+from f2seal_models.cases import ENROLMENT_FOLDER, Case
+from f2seal_models.enrolment import Wearing, enroll
+from f2seal_models.simulator.speech import RATE_HZ, blocks_of
+from f2seal_models.simulator.subject import Subject
+
+CAPTURE_SUFFIXES = {".wav", ".flac", ".aif", ".aiff", ".w64"}
+LONG_CLIP_FACTOR = 3  # honest speech is also tried at this many times the length
+
+
+@dataclass(frozen=True)
+class Trial:
+    wearer: str
+    case: Case
+    seconds: int
+    finding: SpeakerFinding
+
+
+def examine(blocks: Sequence[Samples], rate_hz: int, model: SpeakerModel) -> SpeakerFinding:
+    attestations = attest(blocks, rate_hz=rate_hz, model=model, batch_blocks=min(len(blocks), 20))
+    duration_s = sum(map(len, blocks)) / rate_hz
+    return judge((a.score for a in attestations), model=model, duration_s=duration_s)
+
+
+def enroll_subject(subject: Subject, name: str, engine: str, progress: Progress) -> SpeakerModel:
+    wearings = [
+        Wearing.of(f"{name}, wearing {number}", blocks_of(samples), RATE_HZ, Probe())
+        for number, samples in enumerate(subject.wearings(), 1)
+    ]
+    return enroll(wearings, wearer=name, engine=engine, progress=progress)
+
+
+def simulated_trials(
+    subject: Subject, model: SpeakerModel, *, clips: int, seconds: int, progress: Progress
+) -> Iterator[Trial]:
+    """Every clip is a new wearing, and every hybrid and impostor a new face."""
+    plan = [(case, seconds) for case in subject.cases] + [(Case.HONEST, LONG_CLIP_FACTOR * seconds)]
+    for take in range(clips):
+        progress(f"Testing {model.wearer}", take, clips)
+        for case, length in plan:
+            blocks = blocks_of(subject.capture(case, length, take))
+            yield Trial(model.wearer, case, length, examine(blocks, RATE_HZ, model))
+
+
+def captures_in(folder: Path) -> list[Path]:
+    paths = folder.iterdir() if folder.is_dir() else ()
+    return sorted(p for p in paths if p.suffix.lower() in CAPTURE_SUFFIXES and p.name[0] != ".")
+
+
+def require_layout(folder: Path, *, enrolling: bool) -> None:
+    for name in [ENROLMENT_FOLDER] * enrolling + [Case.HONEST]:
+        if not captures_in(folder / name):
+            raise F2SealError(
+                f"{folder / name} holds no captures. Put one file per wearing in a folder named "
+                f"{ENROLMENT_FOLDER}, and test captures beside it in: {', '.join(Case)}."
+            )
+
+
+def recorded_trials(
+    folder: Path, model: SpeakerModel, *, seconds: int, progress: Progress
+) -> Iterator[Trial]:
+    """Each capture, cut into clips. Those without speech are left out."""
+    plan = [(case, seconds) for case in Case] + [(Case.HONEST, LONG_CLIP_FACTOR * seconds)]
+    work = [(case, length, path) for case, length in plan for path in captures_in(folder / case)]
+    for done, (case, length, path) in enumerate(work):
+        progress(f"Testing {model.wearer}", done, len(work))
+        for finding in _clip_findings(path, length, model):
+            if any(span.finding != "silence" for span in finding.spans):
+                yield Trial(model.wearer, case, length, finding)
+
+
+def _clip_findings(path: Path, seconds: int, model: SpeakerModel) -> Iterable[SpeakerFinding]:
+    try:
+        with open_audio(path) as audio:
+            blocks = (to_float(block.data, audio.format) for block in audio.blocks())
+            while len(clip := list(islice(blocks, seconds))) == seconds:
+                yield examine(clip, audio.format.rate_hz, model)
+    except FormatError as error:
+        raise F2SealError(f"{path}: {error}") from error
