@@ -125,6 +125,7 @@ class FrameStream:
         info, base, first = self._info, self._offsets[-1], self._starts[-1]
         data = self._body.part(0, self.end).read(base, _BATCH_BYTES + info.max_frame_bytes)
         offset, start, header = 0, first, read_header(data[:MAX_HEADER_BYTES])
+        syncs = _positions(self._sync, data)
         while offset < _BATCH_BYTES and (start - first) * info.channels < _BATCH_SAMPLES:
             if header is None or not header.fits(info):
                 raise self._damage(first, start)
@@ -134,7 +135,7 @@ class FrameStream:
                     raise self._damage(first, start)
                 offset = len(data)
                 break
-            while (offset := data.find(self._sync, offset + 2)) >= 0:
+            for offset in syncs:
                 header = read_header(data[offset : offset + MAX_HEADER_BYTES])
                 if header and self._start_of(header) == start:
                     break
@@ -148,6 +149,16 @@ class FrameStream:
         return DamagedError(
             f"FLAC frames are damaged, missing or added between {low} s and {high} s"
         )
+
+
+def _positions(sync: bytes, data: bytes) -> Iterator[int]:
+    """Where the two bytes occur, past the first two. Far faster than `bytes.find` on a pair."""
+    import numpy as np
+
+    values = np.frombuffer(data, np.uint8)
+    firsts = np.flatnonzero(values[2:-1] == sync[0]) + 2
+    found: list[int] = firsts[values[firsts + 1] == sync[1]].tolist()
+    return iter(found)
 
 
 def _headers_backwards(data: bytes) -> Iterator[tuple[int, FrameHeader]]:
