@@ -14,7 +14,9 @@ def audio_md5(path: StrPath) -> str | None:
     digest = hashlib.md5(usedforsecurity=False)
     try:
         with open_audio(path) as audio:
-            if audio.lossless:
+            if (chunk := audio.data_chunk()) is not None:
+                pieces = chunk.slices()
+            elif audio.lossless:
                 pieces = (block.data for block in audio.blocks())
             else:
                 return None

@@ -112,6 +112,10 @@ class Audio(ABC):
         """Canonical samples of lossless audio from frame `start`; fewer than `count` at the end."""
         raise UnsupportedError(f"{self.format.sample_kind} audio is not decoded to samples")
 
+    def data_chunk(self) -> Region | None:
+        """A WAV's audio as it is stored, without the chunk's header or pad byte; else None."""
+        return None
+
     def tags(self) -> Tags:
         """The text tags of a WAV (LIST/INFO) or a FLAC, for `write_audio`; none for other files."""
         return []

@@ -67,6 +67,9 @@ class WavAudio(StoredAudio):
                     elif name in _DECISIVE:
                         raise twice(name)
 
+    def data_chunk(self) -> Region:
+        return self._list.required(b"data").body
+
     def tags(self) -> Tags:
         order = BIG if self._dialect is BIG else LITTLE
         lists = [chunk.body for chunk in self._list.chunks if chunk.name == b"LIST"]
@@ -98,7 +101,7 @@ class WavAudio(StoredAudio):
         yield self._list.tags
 
     def _audio_body(self) -> Region:
-        return self._data if self._repair else self._list.required(b"data").body
+        return self._data if self._repair else self.data_chunk()
 
     def _rewritten(self, chunk: Chunk) -> Region:
         if chunk.name == b"data":
