@@ -5,11 +5,11 @@ import time
 from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import CancelledError
+from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass
 from functools import partial
 
-from distributed import Client, Future, KilledWorker
+from distributed import Client, Future, KilledWorker, get_worker
 
 from f2seal.archive.listing import Listing
 from f2seal.archive.observation import Observation, unobserved
@@ -41,11 +41,15 @@ def on_cluster(
         raise F2SealError(f"no Dask scheduler can be used at {address}: {error}") from error
     with client:
         try:
-            # A task and not scattered data, so that it is made again if its holder is killed.
-            cluster = _Cluster(client, client.submit(copy, order, pure=False))
-            yield from reported("Auditing", listing, cluster.results(listing), progress)
+            yield from reported(
+                "Auditing", listing, _Cluster(client, order).results(listing), progress
+            )
         except (CancelledError, OSError) as error:
             raise F2SealError(f"the scheduler at {address} was lost. {_RESUME}") from error
+
+
+def _audit_batch(order: Order, batch: list[Entry]) -> Results:
+    return carry_out(order, batch, get_worker().local_directory)
 
 
 class _Client(Client):
@@ -58,47 +62,58 @@ class _Client(Client):
             raise
 
 
-@dataclass(frozen=True)
 class _Cluster:
-    client: Client
-    order: Future[Order]
+    def __init__(self, client: Client, order: Order) -> None:
+        self._client, self._order = client, order
+        self._shared = self._share()
+        self._pending: deque[tuple[list[Entry], Future[Results]]] = deque()
 
     def results(self, listing: Listing) -> Iterator[Observation | Skipped]:
         # Each batch is taken once from its own future, however often a worker began it.
         threads = self._wait_for_threads()
-        pending: deque[tuple[list[Entry], Future[Results]]] = deque()
         for batch in listing.batches(threads, _BATCH_COST_BYTES):
-            pending.append((batch, self._submit(batch)))
-            while len(pending) > threads * _BATCHES_AHEAD:
-                yield from self._collect(*pending.popleft())
+            self._pending.append((batch, self._submit(batch, self._shared)))
+            while len(self._pending) > threads * _BATCHES_AHEAD:
+                yield from self._collect(*self._pending.popleft())
                 threads = self._wait_for_threads()  # workers may join and leave
-        while pending:
-            yield from self._collect(*pending.popleft())
+        while self._pending:
+            yield from self._collect(*self._pending.popleft())
 
-    def _submit(self, batch: list[Entry]) -> Future[Results]:
+    def _share(self) -> Future[Order]:
+        # A task and not scattered data, so that it is made again if its holder is killed.
+        return self._client.submit(partial(copy, self._order), pure=False)
+
+    def _submit(self, batch: list[Entry], order: Future[Order]) -> Future[Results]:
         # As an argument, Dask would search the batch, entry by entry, for other tasks.
-        task = partial(carry_out, batch=batch)
-        return self.client.submit(task, self.order, pure=False)
+        return self._client.submit(partial(_audit_batch, batch=batch), order, pure=False)
 
     def _collect(self, batch: list[Entry], future: Future[Results]) -> Results:
-        while True:
-            try:
-                return future.result(timeout=_POLL_S)
-            except TimeoutError:
-                self._wait_for_threads()
-            except KilledWorker:
-                return self._bisect(batch)
+        with suppress(KilledWorker):
+            return self._result(future)
+        # Dask gives up on every task that was queued on a worker which keeps dying. Before any
+        # file is blamed, let the cluster fall quiet.
+        for _, other in self._pending:
+            with suppress(KilledWorker):
+                self._result(other)
+        return self._alone(batch)
 
-    def _bisect(self, batch: list[Entry]) -> Results:
-        """Dask gives up on a batch that workers keep dying with. Find the file that does it."""
+    def _alone(self, batch: list[Entry]) -> Results:
+        self._shared = self._share()  # the last one may have been given up on too
+        with suppress(KilledWorker):
+            return self._result(self._submit(batch, self._shared))
         if len(batch) == 1:
             return [unobserved(batch[0], WORKER_DIED)]
-        halves = batch[: len(batch) // 2], batch[len(batch) // 2 :]
-        return [result for half in halves for result in self._collect(half, self._submit(half))]
+        return self._alone(batch[: len(batch) // 2]) + self._alone(batch[len(batch) // 2 :])
+
+    def _result(self, future: Future[Results]) -> Results:
+        while True:
+            with suppress(TimeoutError):
+                return future.result(timeout=_POLL_S)
+            self._wait_for_threads()
 
     def _wait_for_threads(self) -> int:
         deadline = time.monotonic() + NO_WORKERS_S
-        while not (threads := sum(self.client.nthreads().values())):
+        while not (threads := sum(self._client.nthreads().values())):
             if time.monotonic() > deadline:
                 raise F2SealError(f"the cluster has had no workers for {NO_WORKERS_S} s. {_RESUME}")
             time.sleep(0.1)

@@ -55,9 +55,9 @@ class Order:
         )
 
 
-def carry_out(order: Order, batch: list[Entry]) -> list[Observation | Skipped]:
-    """Runs on a worker."""
-    task, _ = _prepare(order)
+def carry_out(order: Order, batch: list[Entry], scratch: str) -> list[Observation | Skipped]:
+    """Runs on a worker, which clears its `scratch` folder even after a kill."""
+    task, _ = _prepare(order, scratch)
     return task.attempt_all(batch)
 
 
@@ -71,7 +71,7 @@ def _public_files(folder: Path) -> Iterator[Path]:
 
 
 @lru_cache(maxsize=8)
-def _prepare(order: Order) -> tuple[Task[Observation | Skipped], object]:
+def _prepare(order: Order, scratch: str) -> tuple[Task[Observation | Skipped], object]:
     """The task, and its home folder, which is removed when the cache lets go of it."""
     if (own := version("f2seal")) != order.software:
         raise F2SealError(f"a worker runs f2seal {own}, not {order.software}. Install the same.")
@@ -80,7 +80,7 @@ def _prepare(order: Order) -> tuple[Task[Observation | Skipped], object]:
             f"a worker cannot read {order.folder}. Mount the archive at that path on every worker."
         )
     use_one_thread()
-    home = tempfile.TemporaryDirectory(prefix="f2seal-")
+    home = tempfile.TemporaryDirectory(prefix="f2seal-", dir=scratch)
     for name, data in order.public_files:
         path = Path(home.name, name)
         path.parent.mkdir(parents=True, exist_ok=True)
