@@ -1,6 +1,5 @@
 """Checking on Dask distributed. Workers only read; this process alone writes the log."""
 
-import logging
 import time
 from collections import deque
 from collections.abc import Generator, Iterator
@@ -34,7 +33,6 @@ def on_cluster(
     address: str, order: Order, listing: Listing, progress: Progress
 ) -> Generator[Observation | Skipped, None, None]:
     """TLS is set by Dask's own configuration, `distributed.comm.tls`."""
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs tracebacks as it retries
     try:
         client = _Client(address, timeout=CONNECT_S, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError, RuntimeError) as error:

@@ -1,18 +1,18 @@
 """Audits on real Dask workers, all on 127.0.0.1."""
 
 import json
+import logging
 import os
 import pickle
 import shutil
 import signal
 import socket
 import sys
-from pathlib import Path
 
 import cloudpickle
 import dask
 import pytest
-from distributed import Client, LocalCluster, Security
+from distributed import Client, LocalCluster, Security, WorkerPlugin
 
 import f2seal
 from archive.shelves import add_take, audit, records, rot, run, start
@@ -37,18 +37,31 @@ def workers(tmp_path_factory):
         yield client
 
 
-def sabotage(name, marker):
-    """On a worker: die at the file `name`, unless `marker` shows that one has already."""
-    from f2seal.archive import check_all
+@pytest.fixture(autouse=True)
+def logging_restored():
+    yield
+    logging.disable(logging.NOTSET)
 
-    def dying(path, **options):
-        if path.endswith(name) and not (marker and Path(marker).exists()):
-            if marker:
-                Path(marker).touch()
+
+class Sabotage(WorkerPlugin):
+    """Workers die at the file `victim`: every time, or until the file `marker` exists."""
+
+    name = "sabotage"
+
+    def __init__(self, victim, marker=None):
+        self.victim, self.marker = victim, marker
+
+    def setup(self, worker):
+        from f2seal.archive import check_all
+
+        check_all.check = self.check
+
+    def check(self, path, **options):
+        if path.endswith(self.victim) and not (self.marker and self.marker.exists()):
+            if self.marker:
+                self.marker.touch()
             os.kill(os.getpid(), signal.SIGKILL)
         return f2seal.check(path, **options)
-
-    check_all.check = dying
 
 
 def outcomes(log, *options, expect):
@@ -86,18 +99,18 @@ def test_a_killed_worker_loses_and_doubles_nothing(sealed, workers, tmp_path):
     for number in range(80):
         copy = shutil.copy(sealed / "a.wav", sealed / f"{number:02}.wav")
         shutil.copy(sidecar(sealed / "a.wav"), sidecar(copy))
-    workers.run(sabotage, "/41.wav", str(tmp_path / "died"))
+    workers.register_plugin(Sabotage("/41.wav", tmp_path / "died"))
     remote = outcomes("remote.db", "--cluster", workers.scheduler.address, expect=0)
     assert (tmp_path / "died").exists()
     assert len(remote) == 84
     assert remote == outcomes("local.db", expect=0)
 
 
-def test_a_file_that_kills_every_worker_is_an_error(sealed, workers):
-    workers.wait_for_workers(2)
-    workers.run(sabotage, "/c.wav", None)
+def test_only_the_file_that_kills_every_worker_is_an_error(sealed, workers):
+    workers.register_plugin(Sabotage("/c.wav"))
     remote = outcomes("log.db", "--cluster", workers.scheduler.address, expect=1)
     assert [record["verdict"] for record in remote] == ["verified", "error", "verified", "verified"]
+    workers.register_plugin(Sabotage("/none.wav"))
 
 
 def test_workers_that_cannot_see_the_archive_accuse_no_file(sealed, workers, monkeypatch):

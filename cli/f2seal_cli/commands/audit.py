@@ -1,5 +1,7 @@
 """f2seal audit"""
 
+import logging
+import os
 import re
 from contextlib import AbstractContextManager, ExitStack
 from datetime import timedelta
@@ -83,6 +85,8 @@ def command(
         raise click.UsageError("Choose one of --jobs and --cluster.")
     if premis and Path(premis).resolve() == Path(log).resolve():
         raise click.UsageError("--premis and --log name the same file.")
+    if cluster and not os.environ.get("F2SEAL_DEBUG"):
+        logging.disable()  # Dask logs a traceback for every connection that it retries
     status = StatusLine()
     opened: AbstractContextManager[AuditReport]
     if history:
