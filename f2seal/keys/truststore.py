@@ -60,7 +60,14 @@ class TrustStore:
     def __init__(self, home: str | os.PathLike[str] | None = None) -> None:
         self.folder = find_home(home) / "trust"
 
-    def add(self, registration: Registration) -> None:
+    def add(self, *registrations: Registration) -> None:
+        """Adds none if any has a speaker model that `check` would refuse to run."""
+        for registration in registrations:
+            _require_runnable(registration)
+        for registration in registrations:
+            self._keep(registration)
+
+    def _keep(self, registration: Registration) -> None:
         card = {
             "name": registration.name,
             "public_key": registration.public_key.hex(),
@@ -132,6 +139,17 @@ class TrustStore:
         path.parent.mkdir(parents=True, exist_ok=True)
         with atomic_write(path, overwrite=True) as file:
             file.write(data)
+
+
+def _require_runnable(registration: Registration) -> None:
+    if registration.model is None:
+        return
+    from f2seal.speaker.trial import try_out
+
+    try:
+        try_out(registration.model)
+    except F2SealError as error:
+        raise F2SealError(f"{registration.fingerprint}: {error} Nothing was added.") from error
 
 
 @contextmanager

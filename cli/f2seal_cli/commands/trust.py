@@ -32,11 +32,10 @@ def add(paths: tuple[str, ...], fingerprint: str | None) -> None:
     if fingerprint is not None:
         _require_fingerprint(found, _digits(fingerprint))
     store = TrustStore()
+    store.add(*(item for item in found if isinstance(item, Registration)))
     for item in found:
         if isinstance(item, Root):
             store.add_root(item)
-        else:
-            store.add(item)
     click.echo("Now trusted:\n")
     for item in found:
         show_entry(item if isinstance(item, Root) else Signer.of(item), f2seal.Trust())
