@@ -10,7 +10,7 @@ from queue import SimpleQueue
 from f2seal_formats import SAMPLE_BYTES, AudioFormat, Block, DamagedError
 
 _THREADS = 2
-_WORTH_THREADS_BYTES = 4 << 20
+_WORTH_THREADS_BYTES = 16 << 20
 _GROUP_BYTES = 1 << 20  # so that threads seldom wait for each other
 _GROUPS_AHEAD = 4
 

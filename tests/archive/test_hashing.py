@@ -17,6 +17,7 @@ RATE = 96_000
 @pytest.fixture(autouse=True)
 def threads_allowed(monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.setattr("f2seal.hashing._WORTH_THREADS_BYTES", 0)
 
 
 @pytest.mark.parametrize("second", [0, 17, 40])
