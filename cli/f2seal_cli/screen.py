@@ -3,31 +3,15 @@
 import shutil
 import sys
 import textwrap
-import unicodedata
 
 import click
 
 from f2seal import F2SealError
+from f2seal.wording.text import inert as inert
+from f2seal.wording.text import quoted as quoted
 from f2seal_formats import FormatError
 
 _MARGIN = 11
-_HIDDEN = {"Cc", "Cf", "Cs", "Zl", "Zp"}  # control, format (bidi too), surrogate, line breaks
-_JOINERS = "\u200c\u200d"  # ordinary spelling in Persian and Indic scripts
-
-
-def inert(text: object) -> str:
-    """One line, with whatever a terminal would obey written out as an escape."""
-    return "".join(
-        char.encode("unicode_escape").decode()
-        if unicodedata.category(char) in _HIDDEN and char not in _JOINERS
-        else char
-        for char in str(text)
-    )
-
-
-def quoted(text: str) -> str:
-    """Someone's own words, marked so that they cannot pass for f2seal's."""
-    return '"' + inert(text).replace('"', '\\"') + '"'
 
 
 def print_error(message: str) -> None:

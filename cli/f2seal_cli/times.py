@@ -5,6 +5,10 @@ from datetime import UTC, datetime
 
 import click
 
+from f2seal.wording.times import format_moment as format_moment
+from f2seal.wording.times import format_stretch as format_stretch
+from f2seal.wording.times import format_time as format_time
+
 _TIME = re.compile(r"(?:(?:(\d{1,4}):)?(\d{1,6}):)?(\d{1,9}(?:\.\d*)?|\.\d+)", re.ASCII)
 
 
@@ -33,19 +37,3 @@ def parse_moment(text: str) -> datetime:
     except (ValueError, OverflowError):
         pass
     raise click.BadParameter(f"{text!r} is not a date. Write 2027-01-31 or 2027-01-31T14:00Z.")
-
-
-def format_moment(at: datetime) -> str:
-    return f"{at:%Y-%m-%d %H:%M:%S} UTC"
-
-
-def format_time(seconds: float) -> str:
-    minutes, tenths = divmod(round(seconds * 10), 600)
-    hours, minutes = divmod(minutes, 60)
-    lead = f"{hours}:{minutes:02}" if hours else str(minutes)
-    return f"{lead}:{tenths / 10:04.1f}"
-
-
-def format_stretch(start_s: float, end_s: float) -> str:
-    start, end = format_time(start_s), format_time(end_s)
-    return f"at {start}" if start == end else f"{start} to {end}"

@@ -1,0 +1,1 @@
+"""The words for a finding, shared by the terminal and the reports so that the two cannot differ."""
