@@ -65,6 +65,7 @@ _MODULES = {
     "probe_file": ["write_probe"],
     "progress": ["Progress"],
     "recording": ["Place"],
+    "report.pending": ["PendingReport", "write_report"],
     "sealing.amend": ["Countersigned", "countersign", "stamp"],
     "sealing.seal": ["Sealed", "seal"],
     "speaker.findings": ["Span", "SpanFinding", "SpeakerFinding", "SpeakerStatus"],
@@ -131,6 +132,7 @@ if TYPE_CHECKING:
     from f2seal.probe_file import write_probe
     from f2seal.progress import Progress
     from f2seal.recording import Place
+    from f2seal.report.pending import PendingReport, write_report
     from f2seal.sealing.amend import Countersigned, countersign, stamp
     from f2seal.sealing.seal import Sealed, seal
     from f2seal.speaker.findings import Span, SpanFinding, SpeakerFinding, SpeakerStatus
@@ -172,6 +174,7 @@ __all__ = [
     "Identity",
     "LoggedCheck",
     "PackedRows",
+    "PendingReport",
     "Place",
     "Probe",
     "Problem",
@@ -232,5 +235,6 @@ __all__ = [
     "stamp",
     "write_premis",
     "write_probe",
+    "write_report",
     "write_signed_parts",
 ]

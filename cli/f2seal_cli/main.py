@@ -37,6 +37,7 @@ COMMANDS = {
 EXTRAS = {
     "c2pa": {"c2pa"},
     "cluster": {"dask", "distributed"},
+    "report": {"jinja2", "markupsafe", "PIL", "typst"},
     "train": {"matplotlib", "scipy", "torch"},
 }
 

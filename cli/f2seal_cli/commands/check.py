@@ -6,6 +6,7 @@ import f2seal
 from f2seal import Verdict
 from f2seal_cli.check_run import check_paths
 from f2seal_cli.records import Style
+from f2seal_cli.screen import inert
 
 # With several files, the first of these that occurs decides.
 EXIT_CODES = {
@@ -33,6 +34,7 @@ EXIT_CODES = {
 @click.option("--no-speaker", is_flag=True, help="Leave the speaker out of the verdict.")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON per file.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print one row of CSV per file.")
+@click.option("--report", metavar="OUT.pdf|OUT.html", help="Also write a report on the one file.")
 @click.option("--jobs", metavar="N", type=click.IntRange(1), help="Processes (default: all cores).")
 def command(
     paths: tuple[str, ...],
@@ -42,6 +44,7 @@ def command(
     no_speaker: bool,
     as_json: bool,
     as_csv: bool,
+    report: str | None,
     jobs: int | None,
 ) -> None:
     """Check recordings: the audio, the signer, the time and the speaker.
@@ -49,11 +52,29 @@ def command(
     A PATH may be a folder.
 
     Exits 0 if verified, 1 if failed, 2 on an error, 3 if unproven and 4 if partial.
+    A report that cannot be written exits 2, whatever the verdict.
     """
     style = Style.chosen(as_json=as_json, as_csv=as_csv)
     trust = f2seal.Trust(registrations, roots=roots)
+    pending = None
+    if report is not None:
+        if len(paths) > 1:
+            raise click.UsageError("A report is on one recording. Name only one.")
+        pending = f2seal.PendingReport(
+            paths[0],
+            report,
+            registrations=registrations,
+            roots=roots,
+            seal=seal,
+            speaker=not no_speaker,
+        )
     findings = check_paths(
         paths, style, jobs=jobs, registrations=trust, seal=seal, speaker=not no_speaker
     )
-    verdicts = {finding.verdict for finding in findings}
+    verdicts = set()
+    for finding in findings:
+        verdicts.add(finding.verdict)
+        if pending:
+            pending.write(finding)
+            click.echo(f"Wrote the report {inert(report)}", err=True)
     raise click.exceptions.Exit(next(EXIT_CODES[v] for v in EXIT_CODES if v in verdicts))
