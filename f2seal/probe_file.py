@@ -9,21 +9,19 @@ from numpy.typing import NDArray
 
 from f2seal.errors import F2SealError
 from f2seal.exporting.lowpass import to_canonical
-from f2seal.probe import Probe
+from f2seal.recorder.growing import container_of
+from f2seal.recorder.settings import FADE_S, Ear, Headset
 from f2seal_formats import MAX_SECONDS, AudioFormat, atomic_write, usual_mask, write_audio
-
-LEVEL_DB = -30.0  # of full scale, at the sweep's peak
-EARS = ("left", "right")
-FADE_S = 1.0
 
 
 def write_probe(
-    path: str | os.PathLike[str], seconds: float, *, probe: Probe | None = None, ear: str = "right"
+    path: str | os.PathLike[str], seconds: float, *, headset: Headset | None = None
 ) -> None:
     """The plain probe in one ear of a stereo file, faded in and out."""
     if not 0 < seconds <= MAX_SECONDS:
         raise F2SealError(f"a probe file lasts more than 0 s, and at most {MAX_SECONDS} s.")
-    probe = probe or Probe()
+    headset = headset or Headset()
+    probe = headset.probe
     rate_hz = probe.rate_hz
     frames = round(seconds * rate_hz)
 
@@ -31,11 +29,11 @@ def write_probe(
         for first in range(0, frames, rate_hz):
             at = np.arange(first, min(first + rate_hz, frames))
             fade = np.minimum(np.minimum(at, frames - 1 - at) / (FADE_S * rate_hz), 1)
-            block = np.zeros((len(at), len(EARS)))
-            block[:, EARS.index(ear)] = probe.signal(first, len(at)) * fade * 10 ** (LEVEL_DB / 20)
+            block = np.zeros((len(at), len(Ear)))
+            block[:, headset.ear.channel] = probe.signal(first, len(at)) * fade * headset.amplitude
             yield block
 
-    write_sound(path, blocks(), rate_hz=rate_hz, channels=len(EARS))
+    write_sound(path, blocks(), rate_hz=rate_hz, channels=len(Ear))
 
 
 def write_sound(
@@ -46,9 +44,7 @@ def write_sound(
     channels: int = 1,
 ) -> None:
     """24 bits, in the container that the name asks for. It never overwrites."""
-    container = Path(path).suffix.lower().removeprefix(".")
-    if container not in ("wav", "flac"):
-        raise F2SealError(f"{path}: name it .wav or .flac. Lossy formats cannot carry the probe.")
+    container = container_of(Path(path))
     format = AudioFormat(rate_hz, channels, usual_mask(channels), "s24", None)
     with atomic_write(path) as file:
         write_audio(file, container, format, (to_canonical(block, "s24") for block in blocks))

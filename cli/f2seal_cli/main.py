@@ -18,10 +18,13 @@ EXIT_INTERRUPTED = 130
 
 COMMANDS = {
     "check": "Check recordings against their seals.",
+    "record": "Record through the headset, and seal the take.",
     "seal": "Seal recordings.",
     "audit": "Check an archive against its log, and tell what changed.",
     "init": "Make your signing key.",
-    "enroll": "Learn a wearer's face and voice from captures.",
+    "doctor": "Test the headset, and set the probe's level.",
+    "enroll": "Learn a wearer's face and voice.",
+    "monitor": "Show whether the wearer is speaking, and save nothing.",
     "registration": "Write your registration, to hand to checkers.",
     "export": "Convert, cut or redact a sealed recording.",
     "trust": "Choose the signers and timestamp authorities that you trust.",
@@ -38,6 +41,7 @@ EXTRAS = {
     "c2pa": {"c2pa"},
     "cluster": {"dask", "distributed"},
     "report": {"jinja2", "markupsafe", "PIL", "typst"},
+    "record": {"sounddevice"},
     "train": {"matplotlib", "scipy", "torch"},
 }
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,18 +13,19 @@ from typing import TYPE_CHECKING, BinaryIO
 from f2seal.checking.check import check_recording
 from f2seal.checking.comparison import Comparison
 from f2seal.checking.findings import TimeFinding
-from f2seal.checking.time import verify_time
 from f2seal.credentials.presence import holds_credentials
-from f2seal.errors import AlreadySealed, F2SealError, TimestampError
+from f2seal.errors import AlreadySealed, F2SealError
 from f2seal.keys.identity import Identity
 from f2seal.keys.registration import Registration
-from f2seal.keys.store import current_registration
+from f2seal.keys.store import own_registration
 from f2seal.keys.trust import Trust
 from f2seal.progress import Progress, reported_blocks, unreported
 from f2seal.recording import Place, Recording, StrPath, errors_naming, open_recording, sidecar_of
 from f2seal.sealing.attest import fill_draft
 from f2seal.sealing.draft import Draft, spool
+from f2seal.sealing.journal import Journal
 from f2seal.sealing.placing import embed, refuse_to_break_credentials, write_sidecar
+from f2seal.sealing.signing import authority_of, sign_draft, signing_registration
 from f2seal.speaker.findings import SpeakerFinding
 from f2seal.verdict import Verdict
 from f2seal.wire import times
@@ -60,6 +61,7 @@ class Sealed:
     time: TimeFinding
     c2pa: bool
     """Whether a C2PA manifest was added."""
+    events: tuple[Event, ...] = ()
 
 
 def seal(
@@ -79,20 +81,19 @@ def seal(
 ) -> Sealed:
     """Seal `path` in place, unless `out` or `sidecar` is given, under the current registration.
 
-    `nonce` and `events` are the recorder's. A file that has a seal raises `AlreadySealed`,
-    unless `again`, which keeps the earlier seal. Whatever is raised, nothing was changed.
+    `nonce` and `events` are a recorder's. A take that `record` left unsealed gets its own, and
+    its wearer and notes too. A file that has a seal raises `AlreadySealed`, unless `again`, which
+    keeps the earlier seal. Whatever is raised, nothing was changed.
     If the timestamp authority `tsa` fails, the file is sealed all the same, and a remark says so.
     """
     if out is not None and sidecar:
         raise F2SealError("choose a new file or a sidecar, not both.")
     if c2pa and sidecar:
         raise F2SealError("a C2PA manifest goes into the file, so it cannot go with a sidecar.")
-    authority = _authority(tsa) if tsa else None
+    authority = authority_of(tsa)
     trust = Trust(home=identity.home)
     signed_notes = require_notes(list(notes))
-    registration = current_registration(wearer=wearer, home=identity.home)
-    if registration.public_key != identity.public_key:
-        raise F2SealError(f"the current registration in {identity.home} is for another key.")
+    registration = signing_registration(identity, wearer)
     with errors_naming(path), ExitStack() as resources:
         resources.enter_context(lock(path))
         recording = resources.enter_context(open_recording(path))
@@ -104,16 +105,30 @@ def seal(
         kept = _streams_to_keep(recording, out, sidecar)
         earlier = _newest_id(kept)
         remarks = [note.message for note in audio.notes] + _earlier_remarks(recording, trust)
-        if trust.revocation(identity.public_key):
-            remarks.append("your key is revoked, so this seal will be unproven")
         if not sidecar and not c2pa and out is None:
             refuse_to_break_credentials(path, "Use --sidecar, or --c2pa to carry them forward.")
         elif not sidecar and not c2pa and holds_credentials(path):
             remarks.append("its Content Credentials do not hold for the copy; --c2pa renews them")
 
-        draft = Draft(audio.format, resources.enter_context(spool()))
-        blocks = reported_blocks(audio, "Sealing", progress)
-        speaker = fill_draft(draft, blocks, registration.model, nonce)
+        def new_draft() -> Draft:
+            return Draft(audio.format, resources.enter_context(spool()))
+
+        journal = None if recording.streams else Journal.of(Path(path), audio, identity.home)
+        if journal:
+            from f2seal.sealing.recovery import recover
+
+            take = resources.enter_context(journal).take
+            if wearer is None:
+                registration = own_registration(take.registration_id, identity.home) or registration
+            found = recover(audio, take, registration.model, new_draft, progress)
+            draft, speaker, nonce = found.draft, found.speaker, take.nonce
+            events, signed_notes = (*events, *found.events), (*take.notes, *signed_notes)
+            remarks += found.remarks
+        else:
+            draft, nonce = new_draft(), nonce or _own_earlier_nonce(recording, identity)
+            blocks = reported_blocks(audio, "Sealing", progress)
+            speaker = fill_draft(draft, blocks, registration.model, nonce)
+            events = (*events, *_recovery(audio, draft.duration_s))
         if not draft.leaf_digests:
             raise F2SealError("the file has a header but no audio. Nothing was changed.")
         statement = Statement(
@@ -124,17 +139,11 @@ def seal(
             speaker=speaker.status,
             notes=signed_notes,
             nonce=nonce,
-            events=(*events, *_recovery(audio, draft.duration_s)),
+            events=events,
             earlier=earlier,
         )
         stream = resources.enter_context(spool())
-        envelope = draft.sign(statement, identity)
-        try:
-            envelope = authority.stamp(envelope) if authority else envelope
-        except TimestampError as error:
-            remarks.append(f"it has no timestamp: {error} `f2seal stamp` adds one later")
-        time, _ = verify_time(envelope, statement.time, trust)
-        draft.write(envelope, stream)
+        signed = sign_draft(draft, statement, identity, authority, trust, stream)
         for older in kept:
             older.seek(0)
             shutil.copyfileobj(older, stream)
@@ -146,9 +155,19 @@ def seal(
             target = Path(path if out is None else out)
             verify = partial(require_match, progress=progress)
             embed(path, stream, out=out, verify=verify, c2pa=c2pa, spans=speaker.spans)
+        if journal and out is None:
+            journal.discard()
     duration_s = None if audio.format.sample_kind == OPAQUE_KIND else draft.duration_s
     return Sealed(
-        target, envelope.digest, registration, duration_s, speaker, tuple(remarks), time, bool(c2pa)
+        target,
+        signed.seal_id,
+        registration,
+        duration_s,
+        speaker,
+        (*remarks, *signed.remarks),
+        signed.time,
+        bool(c2pa),
+        statement.events,
     )
 
 
@@ -160,10 +179,15 @@ def require_match(written: Audio, *, progress: Progress = unreported) -> None:
         raise F2SealError("the written file does not match its seal. Nothing was changed.")
 
 
-def _authority(tsa: str | Authority) -> Authority:
-    from f2seal.timestamps.authority import Authority
-
-    return Authority.of(tsa)
+def _own_earlier_nonce(recording: Recording, identity: Identity) -> bytes | None:
+    """A coded probe cannot be found without its nonce. Only one's own is known to be fresh."""
+    for stream in recording.streams.values():
+        with suppress(F2SealError):
+            for found in read_seals(stream):
+                earlier = found.verify_signature()
+                if earlier.public_key == identity.public_key and earlier.statement.nonce:
+                    return earlier.statement.nonce
+    return None
 
 
 def _audio_to_seal(recording: Recording, sidecar: bool, resources: ExitStack) -> Audio:

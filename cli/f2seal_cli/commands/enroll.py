@@ -1,16 +1,26 @@
 """f2seal enroll"""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 import click
 
 import f2seal
 import f2seal_models
+from f2seal_cli.guided import record_rounds
+from f2seal_cli.headset_options import chosen_headset, device_options, start_option
 from f2seal_cli.passphrase import unlock_identity
 from f2seal_cli.progress import progress_bar
 from f2seal_cli.screen import inert, print_row, quoted
+from f2seal_cli.stopping import at_a_terminal
+from f2seal_cli.times import parse_time
+
+ROUNDS = 4
+MIN_ROUND_S, MAX_ROUND_S = 12, 600
 
 
 @click.command("enroll")
-@click.argument("captures", metavar="CAPTURE...", nargs=-1, required=True)
+@click.argument("captures", metavar="[CAPTURE...]", nargs=-1)
 @click.option(
     "--engine",
     type=click.Choice(list(f2seal_models.ENGINES)),
@@ -18,16 +28,78 @@ from f2seal_cli.screen import inert, print_row, quoted
     show_default=True,
 )
 @click.option("--wearer", metavar="NAME", help="Enrol a guest, not yourself.")
-def command(captures: tuple[str, ...], engine: str, wearer: str | None) -> None:
+@start_option
+@device_options
+@click.option("--prompts", metavar="FILE", help="Read these sentences, in any language, instead.")
+@click.option("--rounds", metavar="N", type=click.IntRange(1, 50), help="Wearings to add [4].")
+@click.option("--seconds", metavar="N", help="End a round after this long, if not by Enter [120].")
+@click.option("--afresh", is_flag=True, help="Delete the wearings kept from earlier rounds.")
+def command(
+    captures: tuple[str, ...],
+    engine: str,
+    wearer: str | None,
+    start_khz: int | None,
+    device: str | None,
+    output: str | None,
+    prompts: str | None,
+    rounds: int | None,
+    seconds: str | None,
+    afresh: bool,
+) -> None:
     """Learn how a wearer's face moves with their speech, and make a new registration.
 
-    Give one capture for each wearing of the headset: four, with one to five minutes of talking
-    in all. Seals made before still check against the registration that they were made under.
+    With no CAPTURE, it guides you through four rounds of reading aloud in the headset. Or give
+    one capture for each wearing of the headset: four, with one to five minutes of talking in
+    all. Seals made before still check against the registration that they were made under.
     """
+    if captures and any((device, output, prompts, rounds, seconds, afresh)):
+        raise click.UsageError("With CAPTURE, only --engine, --wearer and --start-khz apply.")
+    if wearer is not None:
+        f2seal.require_name(wearer)
+    headset = chosen_headset(device, output, start_khz=start_khz)
+    if captures:
+        identity = unlock_identity()
+        _enroll(identity, captures, identity.name if wearer is None else wearer, engine, headset)
+        return
+
+    sentences = f2seal.read_prompts(prompts)
+    if not MIN_ROUND_S <= (round_s := parse_time(seconds or "120")) <= MAX_ROUND_S:
+        raise click.UsageError(f"A round lasts {MIN_ROUND_S} to {MAX_ROUND_S} seconds.")
+    if not at_a_terminal():
+        raise f2seal.F2SealError(
+            "guided enrolment needs a terminal. Without one, name the captures to learn from."
+        )
+    f2seal.find_devices(headset)
     identity = unlock_identity()
-    name = identity.name if wearer is None else f2seal.require_name(wearer)
+    name = identity.name if wearer is None else wearer
+    wearings = f2seal.Wearings(name, headset)
+    if afresh:
+        wearings.delete()
+    click.echo(f"Enrolling {quoted(name)}", err=True)
+    record_rounds(wearings, headset, sentences, rounds=rounds or ROUNDS, seconds=round_s)
+    click.echo("\nYou can take the headset off.\n", err=True)
+    try:
+        _enroll(identity, wearings.kept, name, engine, headset)
+    except f2seal.F2SealError as error:
+        more = len(wearings.unused) + 2
+        raise f2seal.F2SealError(
+            f"{error} The rounds are kept: --rounds {more} adds two, and --afresh starts again."
+        ) from error
+    wearings.mark_enrolled()
+    print_row("Kept", f"The wearings, to add to later, in {inert(wearings.folder)}")
+
+
+def _enroll(
+    identity: f2seal.Identity,
+    captures: Sequence[str | Path],
+    wearer: str,
+    engine: str,
+    headset: f2seal.Headset,
+) -> None:
     with progress_bar() as progress:
-        model = f2seal_models.enroll(captures, wearer=name, engine=engine, progress=progress)
+        model = f2seal_models.enroll(
+            captures, wearer=wearer, engine=engine, probe=headset.probe, progress=progress
+        )
     show_enrolled(f2seal.register(identity, model), model)
 
 

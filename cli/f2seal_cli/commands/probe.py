@@ -3,6 +3,7 @@
 import click
 
 import f2seal
+from f2seal_cli.headset_options import chosen_headset, ear_option, start_option
 from f2seal_cli.screen import inert, print_row
 from f2seal_cli.times import format_time, parse_time
 
@@ -10,17 +11,14 @@ from f2seal_cli.times import format_time, parse_time
 @click.command("probe")
 @click.argument("out", metavar="OUT.wav")
 @click.option("--seconds", default="600", metavar="N", show_default=True, help="How long it plays.")
-@click.option(
-    "--ear",
-    type=click.Choice(["left", "right"]),
-    default="right",
-    show_default=True,
-    help="The ear opposite the microphone's boom.",
-)
-def command(out: str, seconds: str, ear: str) -> None:
+@ear_option
+@start_option
+def command(out: str, seconds: str, ear: str | None, start_khz: int | None) -> None:
     """Write the plain probe, to play in the headset while any recorder takes its microphone."""
     length_s = parse_time(seconds)
-    f2seal.write_probe(out, length_s, ear=ear)
-    click.echo(f"Wrote {inert(out)} ({format_time(length_s)}, {ear} ear)")
+    headset = chosen_headset(ear=ear, start_khz=start_khz)
+    f2seal.write_probe(out, length_s, headset=headset)
+    how = f"{headset.ear} ear, from {headset.start_hz / 1000:g} kHz, at {headset.level_db:.0f} dB"
+    click.echo(f"Wrote {inert(out)} ({format_time(length_s)}, {how})")
     print_row("Play", "In the headset, never through loudspeakers. Start at a low volume.")
     print_row("Record", "Its microphone, as WAV or FLAC at 48 or 96 kHz, with no voice processing.")

@@ -11,7 +11,7 @@ from f2seal_cli.screen import inert, print_row, quoted
 from f2seal_cli.seal_run import seal_paths
 from f2seal_cli.times import format_time
 from f2seal_cli.tsa_options import chosen_authority, show_new_stamp, tsa_options
-from f2seal_cli.wording import speaker_sentence
+from f2seal_cli.wording import event_words, speaker_sentence
 
 _SOME_LIVE = (f2seal.SpeakerStatus.LIVE, f2seal.SpeakerStatus.PARTLY_LIVE)
 
@@ -85,6 +85,7 @@ def show_sealed(path: str, sealed: f2seal.Sealed) -> None:
     if sealed.c2pa:
         print_row("C2PA", "Content Credentials added. Unlike the seal, they break on a retag.")
     print_row("Speaker", speaker_sentence(sealed.speaker.status, registration.wearer))
+    print_row("Events", *map(event_words, sealed.events))
     remarks = [f"{inert(remark[:1].upper() + remark[1:])}." for remark in sealed.remarks]
     if sealed.duration_s is None:
         remarks.append("It is not audio that f2seal reads, so even a retag will break the seal.")

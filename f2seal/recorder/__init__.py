@@ -1,0 +1,1 @@
+"""Capture through a headset: recording, testing the device, guided enrolment, live mode."""
