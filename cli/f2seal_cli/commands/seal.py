@@ -3,6 +3,7 @@
 import click
 
 import f2seal
+from f2seal.wording.answers import event_words
 from f2seal_cli.c2pa_options import c2pa_options, chosen_content_signer
 from f2seal_cli.finding_screen import show_timeline, span_moments
 from f2seal_cli.passphrase import unlock_identity
@@ -11,7 +12,7 @@ from f2seal_cli.screen import inert, print_row, quoted
 from f2seal_cli.seal_run import seal_paths
 from f2seal_cli.times import format_time
 from f2seal_cli.tsa_options import chosen_authority, show_new_stamp, tsa_options
-from f2seal_cli.wording import event_words, speaker_sentence
+from f2seal_cli.wording import speaker_sentence
 
 _SOME_LIVE = (f2seal.SpeakerStatus.LIVE, f2seal.SpeakerStatus.PARTLY_LIVE)
 
