@@ -2,6 +2,8 @@
 
 import hashlib
 import platform
+import re
+import unicodedata
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
@@ -37,7 +39,7 @@ def compose(finding: Finding, request: Request) -> Document:
         Row("Size", (f"{request.path.stat().st_size:,} bytes",)),
         Row("SHA-256", (digest,), fixed_width=True),
     )
-    result = Row("Result", (f"{finding.verdict.upper()}: {headline(finding)}",))
+    result = Row("Result", (f"{finding.verdict.upper()}: {_in_order(headline(finding))}",))
     sections = (
         Section("Findings", (_YOU,), rows=_answers(finding)),
         *_timeline(finding),
@@ -55,7 +57,7 @@ def compose(finding: Finding, request: Request) -> Document:
         file_name=inert(request.path.name),
         verdict=finding.verdict,
         colour=_COLOURS[finding.verdict],
-        headline=headline(finding),
+        headline=_in_order(headline(finding)),
         meaning=explanations.MEANINGS[finding.verdict],
         footer=f"SHA-256 of the file: {digest}",
         sections=sections,
@@ -63,17 +65,27 @@ def compose(finding: Finding, request: Request) -> Document:
 
 
 def _answers(finding: Finding) -> tuple[Row, ...]:
-    return tuple(Row(label, tuple(lines)) for label, lines in answers(finding).items())
+    rows = answers(finding).items()
+    return tuple(Row(label, tuple(map(_in_order, lines))) for label, lines in rows)
+
+
+def _in_order(line: str) -> str:
+    """Unmarked, a right-to-left name would pull in the digits that follow it."""
+    if not any(unicodedata.bidirectional(character) in ("R", "AL") for character in line):
+        return line
+    return re.sub(r'"|:(?= \d+ of \d+$)', "\N{LEFT-TO-RIGHT MARK}\\g<0>", line)
 
 
 def _other_seal(other: Finding) -> Section:
-    summary = f"{other.verdict.upper()}: {headline(other)}. The worst seal gives the verdict."
+    summary = f"{other.verdict.upper()}: {_in_order(headline(other))}."
     return Section("Another seal on this file", (summary,), rows=_answers(other))
 
 
 def _timeline(finding: Finding) -> Iterator[Section]:
     if timeline := timeline_of(finding):
-        note = "Times are in the file that was checked. Very short exceptions are drawn wider."
+        note = (
+            "Times are in the file that was checked. A very short change or doubt is drawn wider."
+        )
         yield Section("Timeline", (note,), timeline=timeline)
 
 

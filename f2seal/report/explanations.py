@@ -7,6 +7,7 @@ from f2seal.report.document import Row, Section
 from f2seal.report.intervals import CONFIDENCE, exact_interval
 from f2seal.speaker.model import ErrorRate, SpeakerModel
 from f2seal.verdict import Verdict
+from f2seal.wording.answers import NOT_FRESH
 from f2seal.wording.text import inert, quoted
 
 MEANINGS = {
@@ -66,7 +67,7 @@ _SPEAKER_LIMITS = (
     "and the models can try until one passes.",
 )
 _SPEAKER_UNEXAMINED = "This report shows nothing about who spoke, or whether they spoke live."
-_PLAIN_PROBE = "The probe was a plain one, so nothing shows that the capture was fresh."
+_PLAIN_PROBE = f"The probe was a plain one. {NOT_FRESH}"
 _CODED_PROBE = (
     "The probe was coded, against an old capture being played into the microphone. The signer's "
     "recorder chose the code, so it does not date the capture."

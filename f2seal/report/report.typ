@@ -5,7 +5,7 @@
 
 #set document(title: report.title)
 #set text(font: "Libertinus Serif", size: 10.5pt, lang: "en")
-#set par(spacing: 0.9em)
+#set par(spacing: 1.05em)
 #set page(paper: "a4", margin: (x: 2cm, top: 2cm, bottom: 2.4cm), footer: context {
   set text(8pt, faint)
   [#report.footer #h(1fr) Page #counter(page).display("1 of 1", both: true)]
@@ -24,11 +24,13 @@
   mark + "0" * (length - digits.len()) + digits
 }
 #let legible(words) = context {
-  let box = ink("\u{10FFFE}")
-  let shown = words.replace(regex("[^ -~]"), m => if ink(m.text) == box { code(m.text) } else { m.text })
+  let missing = ink("\u{10FFFE}")
+  let lacks(character) = ink(character) == missing or character.contains(regex("\p{Co}"))
   // Without a place to break, a long word would run off the page.
-  show regex("[!-~]{66,}"): long => long.text.clusters().chunks(8).map(c => std.box(c.join())).join()
-  shown
+  show regex("[!-,.-~\p{Latin}\p{Greek}\p{Cyrillic}]{33,}"): long => {
+    long.text.clusters().chunks(8).map(piece => box(piece.join())).join()
+  }
+  words.replace(regex("[^ -~]"), found => if lacks(found.text) { code(found.text) } else { found.text })
 }
 
 #let rows(rows) = grid(
@@ -37,8 +39,8 @@
     strong(row.label),
     for line in row.lines {
       let indent = (line.len() - line.trim(" ", at: start).len()) * 0.4em
-      let words = legible(line.trim(" ", at: start))
-      block(spacing: 0.6em, inset: (left: indent), if row.fixed_width { mono(words) } else { words })
+      let words = if row.fixed_width { mono(line) } else { legible(line.trim(" ", at: start)) }
+      block(spacing: 0.6em, inset: (left: indent), words)
     },
   )).flatten(),
 )
@@ -97,12 +99,14 @@
 #for section in report.sections {
   if section.blanks != () { pagebreak() }
   heading(section.title)
-  for paragraph in section.paragraphs { block(sticky: section.timeline != none or section.figures != () or section.command != "", legible(paragraph)) }
+  for paragraph in section.paragraphs {
+    block(sticky: section.table != () or section.figures != () or section.timeline != none, legible(paragraph))
+  }
   if section.command != "" { block(width: 100%, fill: wash, inset: 7pt, mono(legible(section.command))) }
   if section.rows != () { rows(section.rows) }
   if section.timeline != none { timeline(section.timeline) }
   for figure in section.figures { pictures(figure) }
-  if section.table != () { counts(section.table) }
+  if section.table != () { block(breakable: false, counts(section.table)) }
   if section.points != () { list(..section.points) }
   for blank in section.blanks {
     block(width: 100%, height: 1.9cm, above: 1.4em, stroke: (bottom: 0.6pt + faint), text(faint, blank))

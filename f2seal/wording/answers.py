@@ -21,6 +21,7 @@ from f2seal.wire.statement import Event, EventKind
 from f2seal.wording.text import inert, quoted
 from f2seal.wording.times import format_moment, format_stretch, format_time
 
+NOT_FRESH = "Freshness is not shown: an earlier capture, replayed whole, would pass."
 _AUDIO_BRIEF = {
     AudioStatus.INTACT: "audio intact",
     AudioStatus.ALTERED: "audio altered",
@@ -37,9 +38,9 @@ _SPEAKER_BRIEF = {
     SpeakerStatus.NOT_CHECKED: "speaker not examined",
 }
 _SPEAKER = {
-    SpeakerStatus.LIVE: "Live. The speech matches the movement of {wearer}'s face.",
-    SpeakerStatus.PARTLY_LIVE: "Partly live. Only some speech matches {wearer}'s face.",
-    SpeakerStatus.NOT_LIVE: "Not the wearer speaking. The speech does not match {wearer}'s face.",
+    SpeakerStatus.LIVE: "Live. The speech matches the facial movement of {wearer}.",
+    SpeakerStatus.PARTLY_LIVE: "Partly live. Only some speech matches the face of {wearer}.",
+    SpeakerStatus.NOT_LIVE: "Not the wearer speaking. It does not match the face of {wearer}.",
     SpeakerStatus.INCONCLUSIVE: "Inconclusive. Too little speech, or too faint an echo, to say.",
     SpeakerStatus.NOT_ATTESTED: "Not examined. There is no evidence of who spoke.",
     SpeakerStatus.NOT_CHECKED: "Not examined.",
@@ -202,7 +203,7 @@ def speaker_answer(finding: Finding) -> list[str]:
     lines = [speaker_sentence(finding.speaker.status, model.wearer if model else None)]
     if model and finding.speaker.spans:
         if finding.seal and not finding.seal.coded_probe:
-            lines.append("Freshness is not shown: an earlier capture, replayed whole, would pass.")
+            lines.append(NOT_FRESH)
         if model.rates:
             lines.append("Errors at enrolment, by the signer's own account:")
             lines += [f"  {inert(r.name)}: {r.errors} of {r.trials}" for r in model.rates]
