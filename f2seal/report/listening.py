@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
-from numpy.lib.stride_tricks import sliding_window_view
+from threadpoolctl import threadpool_limits
 
 from f2seal.echo.band import Samples
 from f2seal.speaker.features import finite
@@ -18,7 +18,6 @@ MAX_BYTES = 64 << 20
 _QUALITIES = ((16_000, "PCM_16", 2), (8_000, "ULAW", 1))  # least rate, subtype, bytes a sample
 _MEDIA_TYPES = {"mp3": "audio/mpeg", "ogg": "audio/ogg", "mp4": "audio/mp4"}
 _REACH = 8  # of the low-pass filter, in output samples either side
-_ROW = 16  # output samples per row of the matrix product
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,8 @@ def sound_of(path: Path) -> Sound | None:
     """None if the file is too long, or is not audio that can be read."""
     with suppress(FormatError), open_audio(path) as audio:
         if audio.lossless:
-            return _listening_copy(audio)
+            with threadpool_limits(1):  # threads spend longer waiting than these products take
+                return _listening_copy(audio)
         if audio.container in _MEDIA_TYPES and path.stat().st_size <= MAX_BYTES:
             caption = "The player holds the file that was checked, as it is."
             return Sound(_MEDIA_TYPES[audio.container], path.read_bytes(), caption)
@@ -49,7 +49,7 @@ def _listening_copy(audio: Audio) -> Sound | None:
         encoded = io.BytesIO()
         with soundfile.SoundFile(encoded, "w", rate_hz // step, 1, subtype, format="WAV") as file:
             for block in _decimated(_mono(audio), step):
-                file.write(block.clip(-1, 1))
+                file.write((block.clip(-1, 1) * 32767).astype(np.int16))
         caption = (
             f"The player holds a copy for listening, in mono at {rate_hz // step:,} Hz. "
             "It is not the evidence, and it cannot be checked."
@@ -71,19 +71,20 @@ def _decimated(blocks: Iterable[Samples], step: int) -> Iterator[Samples]:
     if step == 1:
         yield from blocks
         return
-    reach, hop = _REACH * step, _ROW * step
-    taps = np.sinc(0.85 * np.arange(-reach, reach + 1) / step) * np.kaiser(2 * reach + 1, 8)
-    rows = [np.pad(taps / taps.sum(), (at, hop - at - 1)) for at in range(0, hop, step)]
-    matrix = np.array(rows, np.float32).T
-    waiting = np.zeros(reach, np.float32)
+    reach, hop = _REACH * step, 2 * _REACH * step
+    taps = np.sinc(0.85 * np.arange(-reach, reach + 1) / step) * np.kaiser(hop + 1, 8)
+    # Cut into rows as long as the filter, each output draws on one row and the next. That makes
+    # two matrix products, which skip the samples that a convolution would compute and discard.
+    shifted = [np.pad(taps / taps.sum(), (at, hop - at - 1)) for at in range(0, hop, step)]
+    own, following = np.vsplit(np.column_stack(shifted).astype(np.float32), 2)
 
     def filtered(samples: Samples) -> Samples:
-        windows = sliding_window_view(samples, len(matrix))[::hop]
-        return np.asarray(np.ascontiguousarray(windows) @ matrix).ravel()
+        rows = samples[: len(samples) // hop * hop].reshape(-1, hop)
+        return np.asarray(rows[:-1] @ own + rows[1:] @ following).ravel()
 
+    waiting = np.zeros(reach, np.float32)
     for block in blocks:
         waiting = np.concatenate([waiting, block])
-        if len(waiting) >= len(matrix):
-            yield (made := filtered(waiting))
-            waiting = waiting[len(made) * step :]
-    yield filtered(np.pad(waiting, (0, len(matrix))))[: -(-(len(waiting) - reach) // step)]
+        yield (made := filtered(waiting))
+        waiting = waiting[len(made) * step :]
+    yield filtered(np.pad(waiting, (0, 2 * hop)))[: -(-(len(waiting) - reach) // step)]

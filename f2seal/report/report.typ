@@ -25,7 +25,7 @@
 }
 #let legible(words) = context {
   let missing = ink("\u{10FFFE}")
-  let lacks(character) = ink(character) == missing or character.contains(regex("\p{Co}"))
+  let lacks(character) = ink(character) == missing
   // Without a place to break, a long word would run off the page.
   show regex("[!-,.-~\p{Latin}\p{Greek}\p{Cyrillic}]{33,}"): long => {
     long.text.clusters().chunks(8).map(piece => box(piece.join())).join()

@@ -2,7 +2,8 @@
 
 import unicodedata
 
-_HIDDEN = {"Cc", "Cf", "Cs", "Zl", "Zp"}  # control, format (bidi too), surrogate, line breaks
+# Control, format (bidi too), private use, surrogate, and line breaks.
+_HIDDEN = {"Cc", "Cf", "Co", "Cs", "Zl", "Zp"}
 _JOINERS = "\u200c\u200d"  # ordinary spelling in Persian and Indic scripts
 
 
