@@ -13,7 +13,7 @@ from f2seal.recorder.settings import Headset
 
 MAX_DRIFT_PPM = 200.0  # the tracker acquires up to 250
 MAX_WEAKNESS_DB = 25.0  # of the weakest part of the band; real devices show up to 20
-MAX_GAIN_SWING_DB = 6.0
+MAX_GAIN_SWING_DB = 9.0  # a simulated face alone moves it by 5
 MIN_HEARD_SHARE = 0.7
 MAX_SINKING_DB = 10.0
 NARROWBAND_DB = 55.0  # by which a stream that was upsampled from a telephone band is empty above
@@ -75,11 +75,13 @@ def diagnose_unheard(
 ) -> Diagnosis:
     """Why the probe was heard at no level."""
     peak_db = max(reading.peak_db for reading in readings)
-    emptiness_db = float(np.median([r.speech_band_db - r.probe_band_db for r in readings]))
+    emptiness_db = min(reading.speech_band_db - reading.probe_band_db for reading in readings)
     if peak_db == float("-inf"):
         fault = Fault.SILENCE
     elif microphone.bluetooth or earphones.bluetooth:
         fault = Fault.BLUETOOTH
+    elif all(reading.clipped for reading in readings):
+        fault = Fault.CLIPPING
     elif emptiness_db > NARROWBAND_DB or microphone.rate_hz < 2 * headset.probe.high_hz:
         fault = Fault.NARROWBAND
     else:

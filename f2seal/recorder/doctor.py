@@ -15,7 +15,7 @@ from f2seal.recorder.settings import FADE_S, MAX_LEVEL_DB, MIN_LEVEL_DB, Ear, He
 from f2seal.recorder.stream import Stream
 
 STEP_DB = 6.0
-HEADROOM_DB = 3.0  # speech, and the next wearing, take some of the echo away
+HEADROOM_DB = 4.0  # speech, and the next wearing, take some of the echo away
 ROUND_TRIP_S = 1.0  # at most
 TALK_S = 8
 
@@ -68,7 +68,6 @@ def examine_headset(
         if not heard:
             return diagnose_unheard(*devices, headset, [reading for _, reading in tried])
         setting, quiet = heard[-1]
-        # Live sound waits for no one: skip what was heard before the wearer was told to talk.
         seconds = settled(setting)
         watch(Trial(setting.ear, setting.level_db, TALK_S))
         talking = []

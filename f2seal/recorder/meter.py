@@ -10,10 +10,10 @@ from f2seal.echo.acquire import number_sweeps, sight
 from f2seal.echo.band import Band, Samples, power
 
 CLIPPING = 0.99
-USABLE_SNR_DB = 18.0
-GOOD_SNR_DB = 24.0
+USABLE_SNR_DB = 22.0  # below this, simulated speech drowns the probe in places
+GOOD_SNR_DB = 26.0
 NEAR_M = 1.5  # of extra path: the face and the shoulders, but no wall
-FAR_SHARE_OF_LOUDSPEAKERS = 0.4
+FAR_SHARE_OF_LOUDSPEAKERS = 0.2  # simulated headsets give 0.02 at most
 SPEECH_BAND_HZ = (100, 3400)
 _TINY = 1e-20
 

@@ -1,0 +1,1 @@
+"""A package, so that it is found ahead of the benchmark of the same name."""
