@@ -2,7 +2,7 @@
 
 import math
 
-from f2seal.checking.findings import Finding
+from f2seal.checking.findings import AudioStatus, Finding
 from f2seal.report.document import Row, Section
 from f2seal.report.intervals import CONFIDENCE, exact_interval
 from f2seal.speaker.model import ErrorRate, SpeakerModel
@@ -72,6 +72,10 @@ _CODED_PROBE = (
     "The probe was coded, against an old capture being played into the microphone. The signer's "
     "recorder chose the code, so it does not date the capture."
 )
+_DERIVED = (
+    "This is a derived copy. That it was made from the master, and that any echo evidence is the "
+    "master's, is the signer's word. Only a check of the master can confirm either."
+)
 _RATE_CAVEATS = (
     "f2seal's enrolment does not try another person's face. Its counts say nothing of how often "
     "someone else wearing the headset would pass.",
@@ -125,7 +129,8 @@ def _rate_row(rate: ErrorRate) -> tuple[str, ...]:
 def limits(finding: Finding, examined: SpeakerModel | None) -> Section:
     probe = _CODED_PROBE if finding.seal and finding.seal.coded_probe else _PLAIN_PROBE
     speaker = (*_SPEAKER_LIMITS, probe) if examined else (_SPEAKER_UNEXAMINED,)
-    return Section("Limits", points=(*speaker, *_LIMITS))
+    derived = (_DERIVED,) if finding.audio.status is AudioStatus.DERIVED else ()
+    return Section("Limits", points=(*derived, *speaker, *_LIMITS))
 
 
 def certification(rows: tuple[Row, ...]) -> Section:

@@ -6,9 +6,11 @@ from pathlib import Path
 
 import typst
 
-from f2seal.report.document import Document, Section
+from f2seal.report.document import Document, Row, Section
 
 MAX_ENTRIES = 120
+ROW_CHARACTERS = 16_000  # anyone can countersign, with notes enough for thousands of pages
+LEAST_LINE_CHARACTERS = 100
 
 _TEMPLATE = Path(__file__).with_name("report.typ")
 
@@ -19,7 +21,17 @@ def render(document: Document, recording: Path) -> bytes:
     return typst.compile(_TEMPLATE.read_bytes(), format="pdf", sys_inputs={"document": content})
 
 
+def _shortened(row: Row) -> Row:
+    if sum(map(len, row.lines)) <= ROW_CHARACTERS:
+        return row
+    most = max(ROW_CHARACTERS // len(row.lines), LEAST_LINE_CHARACTERS)
+    lines = (line if len(line) <= most else f"{line[:most]}…" for line in row.lines)
+    note = "Lines that end in … are shortened. The HTML report and --json give them whole."
+    return replace(row, lines=(note, *lines))
+
+
 def _abridged(section: Section) -> Section:
+    section = replace(section, rows=tuple(map(_shortened, section.rows)))
     timeline = section.timeline
     if timeline is None or len(timeline.entries) <= MAX_ENTRIES:
         return section

@@ -96,6 +96,21 @@ def test_a_long_list_on_paper_keeps_the_exceptions_and_says_what_it_leaves_out(t
     assert len(Page("a.html").all("button")) == 991
 
 
+def test_a_flood_of_notes_is_shortened_on_paper_and_hides_no_one(take, identity, folder):
+    stranger = f2seal.create_identity("Stranger", passphrase=None, home=folder / "stranger")
+    f2seal.countersign(take, stranger, notes=["word " * 800] * 64)
+    f2seal.countersign(take, identity, notes=["card 14"])
+    f2seal.write_report(take, "a.pdf")
+    assert missing_from("a.pdf", "are shortened", '2. Trusted: "Newsdesk"', "card 14") == []
+    assert len(text_of("a.pdf")) < 30_000
+
+
+def test_a_derived_copy_is_said_to_rest_on_the_signers_word(take, identity):
+    f2seal.export(take, "copy.mp3", identity=identity)
+    assert f2seal.write_report("copy.mp3", "a.html").verdict == "partial"
+    assert missing_from("a.html", "Audio: from the master", "is the signer's word") == []
+
+
 def test_json_stays_alone_on_standard_output(take):
     command = [Path(sys.executable).with_name("f2seal"), "check", take, "--json"]
     done = subprocess.run([*command, "--report", "a.html"], capture_output=True, check=True)
