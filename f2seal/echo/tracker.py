@@ -124,7 +124,9 @@ class _Tracker:
             if self.run is not None:
                 if self._extend(self.run):
                     return
-                self.search_from = max(round(self.run.start_of(self.run.end)), self.search_from)
+                # The sweep in which samples were lost may be the last one heard, or the next.
+                self.search_from = max(round(self.run.start_of(self.run.end + 1)), self.search_from)
+                self.run.end -= 1
                 self.ended.append(self.run)
                 self.run = None
             self.search_from = max(self.search_from, self._oldest())

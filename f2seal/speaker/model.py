@@ -25,10 +25,10 @@ Record = TypeVar("Record", "Cue", "ErrorRate", Probe)
 class Cue:
     """One of the verifier's tests, and how its scores become findings.
 
-    A stretch with `t` seconds of speech passes if its mean score is at least
-    `live + live_margin / sqrt(t)`. It fails at `not_live - not_live_margin / sqrt(t)` or less.
-    Stretches are divided where the score crosses zero for long enough to pay `switch_cost`,
-    which is in score times seconds.
+    Scores count from `boundary`. Stretches are divided where they change side for long enough to
+    pay `switch_cost`, which is in score times seconds. A stretch with `t` seconds of speech passes
+    if its mean is at least `live + live_margin / sqrt(t)`, and fails if it is at most
+    `not_live - not_live_margin / sqrt(t)`. `weight` scales the score that is reported.
     """
 
     name: str
@@ -37,6 +37,8 @@ class Cue:
     not_live: float
     not_live_margin: float
     switch_cost: float
+    boundary: float = 0.0
+    weight: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -78,8 +80,10 @@ class SpeakerModel:
         )
         if not model.cues or not 0 <= model.tolerance <= MAX_TOLERANCE:
             raise Malformed("the speaker model has no cue, or too wide a tolerance")
-        if any(min(c.live_margin, c.not_live_margin, c.switch_cost) < 0 for c in model.cues):
-            raise Malformed("a cue has a negative margin or cost")
+        if any(
+            min(c.live_margin, c.not_live_margin, c.switch_cost, c.weight) < 0 for c in model.cues
+        ):
+            raise Malformed("a cue has a negative margin, cost or weight")
         if any(not 0 <= rate.errors <= rate.trials for rate in model.rates):
             raise Malformed("an error rate has more errors than trials")
         if model.probe.sweeps_per_block % STEPS_PER_BLOCK:

@@ -25,19 +25,20 @@ _WITHHELD, _LIVE, _NOT_LIVE, _INCONCLUSIVE, _SILENCE = range(5)
 class _Timeline:
     """Every step of a recording, in compact columns: a day's fit in a few megabytes."""
 
-    def __init__(self, scores: Iterable[bytes | None], cues: int) -> None:
+    def __init__(self, scores: Iterable[bytes | None], cues: Sequence[Cue]) -> None:
+        self.weights = [cue.weight for cue in cues]
         self.label = bytearray()
         self.speech_s, self.clarity = array("f"), array("f")
-        self.cues = [array("f") for _ in range(cues)]
+        self.cues = [array("f") for _ in cues]
         for score in scores:
-            for step in read_steps(score or b"", cues):
+            for step in read_steps(score or b"", len(cues)):
                 silent = score is None or step.speech < MIN_SPEECH_SHARE
                 unjudged = _SILENCE if silent else _INCONCLUSIVE
                 self.label.append(_WITHHELD if score is None else unjudged)
                 self.speech_s.append(0 if silent else min(2 * step.speech, 1) * STEP_S)
                 self.clarity.append(step.clarity)
-                for column, value in zip(self.cues, step.cues, strict=True):
-                    column.append(value)
+                for cue, column, value in zip(cues, self.cues, step.cues, strict=True):
+                    column.append(value - cue.boundary)
 
     def judged(self, steps: Iterable[int]) -> "array[int]":
         return array("i", (i for i in steps if self.speech_s[i] and self.clarity[i] >= MIN_CLARITY))
@@ -51,7 +52,10 @@ class _Timeline:
     def score(self, steps: Iterable[int]) -> float | None:
         """The weakest cue's mean."""
         judged = self.judged(steps)
-        return round(min(self.mean(cue, judged) for cue in self.cues), 2) if judged else None
+        if not judged:
+            return None
+        weighted = zip(self.weights, self.cues, strict=True)
+        return round(min(weight * self.mean(column, judged) for weight, column in weighted), 2)
 
 
 def judge(
@@ -72,7 +76,7 @@ def judge_by(
     duration_s: float,
     recomputed: Container[int] | None = None,
 ) -> SpeakerFinding:
-    timeline = _Timeline(scores, len(cues))
+    timeline = _Timeline(scores, cues)
     everything = range(len(timeline.label))
     passing = timeline.judged(everything)
     for cue, column in zip(cues, timeline.cues, strict=True):

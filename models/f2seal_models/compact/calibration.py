@@ -22,6 +22,8 @@ from f2seal_models.compact.signals import SLOTS_PER_S
 from f2seal_models.compact.verifier import STEP_SLOTS, Generators, Norms, Verifier
 
 CLIP_S = 5
+USUAL_FACE = 2.5
+FACE_BOUNDARY_RANGE = (-1.0, 0.5)
 DUB_SHIFTS = (0.29, 0.47, 0.71)  # as shares of the wearing's length
 
 
@@ -102,16 +104,21 @@ def choose_cues(clips: Sequence[Clip]) -> tuple[Cue, Cue]:
         live_margin=2.0 * chance,
         not_live=0.0,
         not_live_margin=0.8 * honest,
-        switch_cost=6.0,
+        switch_cost=10.0,
+        weight=3.0,  # the surer cue: speech that fails it ranks below any doubt about the face
     )
+    # No other face is at hand, so this cue rests on being a log-likelihood ratio. Its boundary
+    # follows the wearer's own scores part of the way, and never far downwards.
     own = _means(clips, Case.HONEST, 1)
+    boundary = float(np.clip((own.mean() - USUAL_FACE) / 2, *FACE_BOUNDARY_RANGE))
     face = Cue(
         "it is the wearer's face",
-        live=0.5,
-        live_margin=2.0,
-        not_live=min(-2.0, float(own.mean() - 3 * own.std())),
+        live=-0.5,
+        live_margin=4.0,
+        not_live=min(-2.0, float(own.mean() - 3 * own.std()) - boundary),
         not_live_margin=2.0,
-        switch_cost=10.0,
+        switch_cost=15.0,
+        boundary=boundary,
     )
     return moves, face
 

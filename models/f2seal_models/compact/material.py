@@ -12,6 +12,7 @@ from f2seal.speaker.spectrogram import BANDS
 from f2seal_models.compact.signals import GAIN, NEAR, PARTS, SLOTS_PER_S, noise_power
 
 TAPS = PARTS // 2
+REFIT_RADIANS = (0.2, 0.9)
 
 
 @dataclass(frozen=True)
@@ -65,19 +66,23 @@ class EchoSize:
         return cls(float(by_tap.sum().sqrt()) / 2, profile, float(noise.quantile(0.2)))
 
 
-def refitted(batch: Material, size: EchoSize, radians: float, rng: torch.Generator) -> Material:
+def refitted(batch: Material, size: EchoSize, rng: torch.Generator) -> Material:
     """As if the headset had been put on again: the taps turned a little, and mixed a little."""
     items = len(batch.parts)
 
     def normal(*shape: int) -> Tensor:
         return torch.randn(items, *shape, generator=rng)
 
+    least, most = REFIT_RADIANS
+    radians = least + (most - least) * torch.rand(items, 1, generator=rng)
     turn = radians * (0.8 * normal(1) + 0.6 * normal(TAPS))
     mixing = torch.diag_embed(turn.cos().repeat_interleave(2, 1))
     real, imaginary = torch.arange(0, PARTS, 2), torch.arange(1, PARTS, 2)
     mixing[:, imaginary, real], mixing[:, real, imaginary] = turn.sin(), -turn.sin()
     shares = torch.outer(size.profile, size.profile) / size.profile.square().norm()
-    mixing = (mixing + radians / 2 * shares * normal(PARTS, PARTS)) * (0.2 * normal(1, 1)).exp()
+    mixing = (mixing + radians[..., None] / 2 * shares * normal(PARTS, PARTS)) * (
+        0.2 * normal(1, 1)
+    ).exp()
     parts = batch.parts.clone()
     parts[:, GAIN].clamp_(-2 * size.scale, 2 * size.scale)  # beyond this it is gain, not face
     return replace(batch, parts=mixing @ parts)

@@ -24,7 +24,6 @@ SHARPNESS = 8.0
 MEL_LOSS = 3.0
 DROPOUT = 0.1
 STILL_SHARE = 0.25
-REFIT_RADIANS = 0.4
 PACE_SPREAD = 0.08
 LEARNING_RATE = 8e-3
 
@@ -62,7 +61,7 @@ def train_pair(
         slots = centres[:, None] + ((torch.arange(PIECE_SLOTS) - PIECE_SLOTS / 2) * pace).floor()
         batch = material.pieces(slots.long() % material.slots)
         optimiser.zero_grad()
-        _loss(pair, refitted(batch, size, REFIT_RADIANS, rng), size, rng).backward()
+        _loss(pair, refitted(batch, size, rng), size, rng).backward()
         optimiser.step()
         schedule.step()
         tick()

@@ -13,6 +13,8 @@ from f2seal_models.simulator.geometry import Face, Fit
 from f2seal_models.simulator.headset import Conditions, capture, draw_response
 from f2seal_models.simulator.speech import Speech, talk
 
+DUB_LEAD_S = 3.0
+
 
 @dataclass(frozen=True)
 class Wearer:
@@ -69,9 +71,12 @@ class Wearer:
             if len(utterances) < 2:
                 raise F2SealError("a dub needs at least two utterances")
             order = rng.permutation(len(utterances))
-            heard, mouthed = (
-                talk([utterances[index] for index in half], seconds, rng)
-                for half in np.array_split(order, 2)
+            played, spoken = ([utterances[i] for i in half] for half in np.array_split(order, 2))
+            # A corpus's sentences share a rhythm. Started together, two would be mouthed in time.
+            lead_s = round(rng.uniform(0, DUB_LEAD_S), 1)
+            heard = talk(played, seconds, rng)
+            mouthed = talk(spoken, seconds + DUB_LEAD_S, rng).part(
+                lead_s, lead_s + heard.duration_s
             )
             return self.wear(Speech(heard.samples, mouthed.motion_mm), rng)
         speech = talk(utterances, seconds, rng)

@@ -1,0 +1,76 @@
+"""Enrolment refuses what it cannot learn from, and says what to record."""
+
+import numpy as np
+import pytest
+import soundfile
+import torch
+
+from f2seal import F2SealError, Probe
+from f2seal_models import Case, Wearing, enroll
+from f2seal_models.compact import pretrain
+from f2seal_models.compact.comparator import Comparator
+from f2seal_models.compact.crowd import draw_group
+from f2seal_models.compact.moments import Moments
+from f2seal_models.evaluation.metrics import equal_error_rate
+from f2seal_models.simulator.speech import RATE_HZ, blocks_of
+
+
+def wearing(subject, seconds, take=0, case=Case.HONEST):
+    samples = subject.capture(case, seconds, take)
+    return Wearing.of(f"{take}.wav", blocks_of(samples), RATE_HZ, Probe())
+
+
+@pytest.mark.parametrize(
+    ("lengths", "message"),
+    [
+        ((8, 8, 8, 8), r"only 2\d s of speech. Record at least a minute"),
+        ((50,), "one wearing leaves none"),
+        ((20, 20, 3), r"2\.wav: it holds only [23] s of speech"),
+    ],
+)
+def test_too_little_is_refused(subject, lengths, message):
+    with pytest.raises(F2SealError, match=message):
+        enroll([wearing(subject, s, take) for take, s in enumerate(lengths)], wearer="Ada")
+
+
+def test_the_same_capture_twice_is_not_two_wearings(subject):
+    with pytest.raises(F2SealError, match="the same capture"):
+        enroll([wearing(subject, 25), wearing(subject, 25)], wearer="Ada")
+
+
+@pytest.mark.parametrize(
+    ("rate", "message"), [(48_000, "probe is not in it"), (16_000, "48 or 96")]
+)
+def test_a_recording_without_the_probe_is_refused_by_name(subject, tmp_path, rate, message):
+    soundfile.write(tmp_path / "plain.wav", subject.taught[0].samples, rate)
+    with pytest.raises(F2SealError, match=rf"plain\.wav: .*{message}"):
+        enroll([tmp_path / "plain.wav"], wearer="Ada")
+
+
+def test_a_file_that_is_not_audio_is_refused_by_name(tmp_path):
+    (tmp_path / "notes.wav").write_text("not audio")
+    with pytest.raises(F2SealError, match=r"notes\.wav: "):
+        enroll([tmp_path / "notes.wav"], wearer="Ada")
+
+
+def test_an_echo_that_does_not_follow_the_speech_is_refused(subject):
+    with pytest.raises(F2SealError, match="does not follow the speech"):
+        enroll([wearing(subject, 25, take, Case.REPLAY) for take in (0, 1)], wearer="Ada")
+
+
+def test_the_rates_come_with_their_trial_counts_and_the_model_is_small(model):
+    assert len(model.rates) == 4 and all(rate.trials >= 12 for rate in model.rates)
+    assert len(model.generator) + len(model.verifier) < 4_000_000
+
+
+def test_the_shipped_comparator_beats_one_that_the_recipe_has_barely_trained():
+    with torch.random.fork_rng(devices=[]):
+        barely = pretrain.pretrain(4, 20, lambda *_: None)
+        torch.manual_seed(1)
+        crowd = Moments(*map(torch.stack, zip(*(draw_group() for _ in range(40)), strict=True)))
+        with torch.no_grad():
+            trials = [
+                pretrain.trial_ratios(c, crowd, 200) for c in (Comparator.pretrained(), barely)
+            ]
+    shipped, untrained = (equal_error_rate(*(np.ravel(r.numpy()) for r in pair)) for pair in trials)
+    assert shipped < 0.25 and shipped < untrained - 0.05

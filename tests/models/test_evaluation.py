@@ -1,0 +1,59 @@
+"""The arithmetic of error rates, and the engine on real speech and face motion."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from f2seal_models import Case, evaluate_simulated
+from f2seal_models.evaluation.metrics import equal_error_estimate, equal_error_rate, share
+
+
+def test_the_equal_error_rate_of_two_normals_is_the_textbook_one():
+    rng = np.random.default_rng(0)
+    measured = equal_error_rate(rng.normal(2, 1, 50_000), rng.normal(0, 1, 50_000))
+    assert measured == pytest.approx(stats.norm.cdf(-1), abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("honest", "attacks", "expected"),
+    [
+        ([2, 3], [0, 1], 0),
+        ([0, 1], [2, 3], 1),
+        ([1, 1], [1, 1], 0.5),
+        ([1, 3, 4, 5], [0, 0, 0, 2], 0.25),
+    ],
+)
+def test_the_equal_error_rate_of_small_sets(honest, attacks, expected):
+    assert equal_error_rate(np.array(honest), np.array(attacks)) == pytest.approx(expected)
+
+
+def test_no_errors_in_a_few_trials_is_not_reported_as_certainty():
+    assert share(0, 100).high == pytest.approx(0.0362, abs=1e-4)
+    estimate = equal_error_estimate([np.ones(50)], [np.zeros(50)])
+    assert (estimate.value, estimate.high) == pytest.approx((0, 0.0362), abs=1e-4)
+
+
+def test_wearers_who_differ_widen_the_interval():
+    rng = np.random.default_rng(0)
+    honest = [rng.normal(gap, 1, 200) for gap in (0.5, 6, 0.5, 6)]
+    attacks = [rng.normal(0, 1, 200) for _ in honest]
+    apart = equal_error_estimate(honest, attacks)
+    pooled = equal_error_estimate([np.concatenate(honest)], [np.concatenate(attacks)])
+    assert apart.high - apart.low > 3 * (pooled.high - pooled.low)
+
+
+def test_a_real_speaker_is_told_from_attacks_on_new_wearings(shared):
+    evaluation = evaluate_simulated(
+        shared / "data/articulation/ravdess", people=range(3, 4), clips=20
+    )
+    rows = {(row.case, row.seconds): row for row in evaluation.rows}
+    assert evaluation.simulated
+    assert rows[Case.HONEST, 15].live.value >= 0.7
+    assert rows[Case.HONEST, 5].not_live.value <= 0.05
+    for case, most in {
+        Case.REPLAY: 0,
+        Case.DUB: 0.05,
+        Case.HYBRID: 0.15,
+        Case.IMPOSTOR: 0.05,
+    }.items():
+        assert rows[case, 5].live.value <= most

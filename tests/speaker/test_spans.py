@@ -1,0 +1,109 @@
+"""From scores to spans and a status. Each letter of a script is one second."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from f2seal import F2SealError, SpeakerStatus
+from f2seal.speaker.model import Cue
+from f2seal.speaker.networks import score_bytes
+from f2seal.speaker.spans import judge_by
+
+CUES = (Cue("moves", -2, 8, 0, 6, 6), Cue("face", 1, 2, -2, 2, 10))
+SECONDS = {  # speech, clarity, and each cue
+    "W": (1, 1, 12, 5),  # the wearer
+    "g": (1, 1, -8, -3),  # a guest
+    "f": (1, 1, 8, -6),  # another face, moving with the speech
+    "?": (1, 1, 8, 0.5),  # a face that may be either
+    "n": (1, 0.45, -8, -3),  # in noise
+    "x": (1, 0, 0, 0),  # the probe is lost
+    "_": (0, 1, 0, 0),
+}
+
+
+def scores(script, spread=0.0):
+    rng = np.random.default_rng(0)
+    for letter in script:
+        if letter == "#":
+            yield None
+        else:
+            speech, clarity, *cues = np.repeat(np.array(SECONDS[letter], float)[:, None], 5, axis=1)
+            yield score_bytes(speech, clarity, cues + rng.normal(0, spread, (2, 5)))
+
+
+def judged(script, spread=0.0, **options):
+    return judge_by(CUES, scores(script, spread), duration_s=len(script), **options)
+
+
+def timeline(finding):
+    return [(span.start_s, span.end_s, span.finding) for span in finding.spans]
+
+
+@pytest.mark.parametrize(
+    ("script", "status"),
+    [
+        ("WWWW__WWWW", "live"),
+        ("WWWWgggWWW", "partly_live"),
+        ("gggg", "not_live"),
+        ("ffffff", "not_live"),
+        ("??????", "inconclusive"),
+        ("nnnnnn", "inconclusive"),
+        ("xxxxxx", "inconclusive"),
+        ("______", "inconclusive"),
+        ("W" * 20 + "xx", "live"),
+        ("W" * 10 + "xx", "partly_live"),  # over a tenth
+        ("W" * 100 + "xxxx", "partly_live"),  # over 3 s
+        ("W" * 100 + "xx___xx", "partly_live"),  # a pause does not start the count again
+    ],
+)
+def test_the_status_follows_the_rules_of_the_manual(script, status):
+    assert judged(script).status == status
+
+
+def test_a_guest_is_placed_in_time():
+    assert timeline(judged("WWWWWggggg__WWW")) == [
+        (0, 5, "live"),
+        (5, 10, "not_live"),
+        (10, 12, "silence"),
+        (12, 15, "live"),
+    ]
+
+
+def test_another_face_is_found_within_speech_that_moves_well():
+    assert (10, 20, "not_live") in timeline(judged("W" * 10 + "f" * 10 + "W" * 10))
+
+
+def test_an_hour_of_noisy_honest_scores_collects_no_accusation():
+    finding = judged("W" * 3600, spread=6)
+    assert finding.status is SpeakerStatus.LIVE
+
+
+def test_an_hour_of_noisy_dubbing_collects_no_live_span():
+    assert {span.finding for span in judged("g" * 3600, spread=6).spans} == {"not_live"}
+
+
+def test_speech_without_an_echo_never_borrows_its_neighbours_finding():
+    assert (20, 21, "inconclusive") in timeline(judged("W" * 20 + "x" + "W" * 20))
+
+
+def test_withheld_blocks_have_no_span_and_their_neighbours_are_marked():
+    finding = judged("WWWW##WWWW", recomputed={0, 1, 8, 9})
+    spans = [(span.start_s, span.end_s, span.recomputed) for span in finding.spans]
+    assert spans == [(0, 2, True), (2, 4, False), (6, 8, False), (8, 10, True)]
+
+
+def test_a_block_without_a_score_is_inconclusive_not_silent():
+    assert timeline(judge_by(CUES, [b""], duration_s=0.5)) == [(0, 0.5, "inconclusive")]
+
+
+def test_a_score_of_the_wrong_size_is_refused():
+    with pytest.raises(F2SealError, match="wrong size"):
+        judge_by(CUES, [bytes(7)], duration_s=1)
+
+
+@given(st.lists(st.binary(min_size=20, max_size=20), min_size=1, max_size=12))
+def test_any_scores_give_spans_that_tile_the_recording(blocks):
+    spans = judge_by(CUES, blocks, duration_s=len(blocks)).spans
+    assert [span.start_s for span in spans] == [0, *(span.end_s for span in spans[:-1])]
+    assert spans[-1].end_s == len(blocks)
