@@ -71,7 +71,8 @@ def live(subject: Subject, out: Path, seconds: float) -> None:
     print(f"CPU with start-up: {cpu_after / seconds:.1%}")
     print(f"Frames missing or out of place: {wrong} of {len(kept)}")
     # The virtual headset waits for a late recorder. A real card waits only for its buffer.
-    print(f"Longest delay in serving the card: {max(moments) - min(moments):.3f} s")
+    usual, rare, worst = np.percentile(moments, [50, 99, 100])
+    print(f"Delay in serving the card: {rare - usual:.3f} s (99%), {worst - usual:.3f} s (most)")
     print(f"From Enter to the seal: {sealed_at - end:.2f} s")
     print(f"{finding.verdict}, {finding.speaker.status}, {len(finding.seal.events)} events")
 

@@ -43,7 +43,7 @@ def chosen_headset(
         "ear": ear,
         "start_hz": start_khz and start_khz * 1000,
     }
-    if device is not None and device.casefold() not in (saved.device or "").casefold():
+    if device and (device.isdecimal() or device.casefold() not in (saved.device or "").casefold()):
         # A level that was right for one headset may be too loud in another.
         level_db = min(saved.level_db, f2seal.Headset().level_db)
         saved = replace(saved, device=device, output=None, level_db=level_db)

@@ -36,6 +36,7 @@ CONCERNS = {
 }
 FINDING_COLOURS = {SpanFinding.LIVE: "green", SpanFinding.NOT_LIVE: "red"}
 _QUALITY_COLOURS = {Quality.GOOD: "green", Quality.FAINT: "yellow", Quality.UNHEARD: "red"}
+_SETTLING_S = 2  # what is said during the fade cannot be judged
 _METER_CELLS = 20
 _METER_RANGE_DB = 60
 
@@ -83,7 +84,7 @@ class LiveScreen:
     def _rows(self, status: Status) -> Iterator[tuple[str, Text]]:
         yield "Time", Text(clock(status.elapsed_s), "bold")
         yield "Level", _level(status.reading)
-        yield "Probe", _probe(status.reading)
+        yield "Probe", _probe(status.reading if status.elapsed_s >= _SETTLING_S else None)
         if status.glance:
             yield "Speaker", _glance(status.glance)
         elif self._unscored:
@@ -130,7 +131,7 @@ def _level(reading: Reading | None) -> Text:
 
 def _probe(reading: Reading | None) -> Text:
     if reading is None:
-        return Text("fading in")
+        return Text("fading in: wait to speak", "yellow")
     figure = f" ({reading.echo.snr_db:.0f} dB above the noise)" if reading.echo else ""
     return Text.assemble((reading.quality.value, _QUALITY_COLOURS.get(reading.quality, "")), figure)
 

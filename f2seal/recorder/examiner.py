@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from queue import SimpleQueue
-from threading import Thread
+from threading import Event, Thread
 
 from f2seal.echo.band import Band, Samples
 from f2seal.echo.tracker import track
@@ -29,7 +29,10 @@ class Examiner:
         self._blocks: SimpleQueue[Block | None] = SimpleQueue()
         self._finding: SpeakerFinding | None = None
         self._thread = Thread(target=self._examine, daemon=True)
+        self._ready = Event()
         self._thread.start()
+        # Loading a model holds the interpreter for longer than a sound card would wait.
+        self._ready.wait()
 
     @property
     def backlog_s(self) -> int:
@@ -52,12 +55,15 @@ class Examiner:
             self._finding = fill_draft(self.draft, self._followed(), self._model, self._nonce)
         except Exception:  # sealing from the file meets it again, and reports it
             self.gave_up = True
+        finally:
+            self._ready.set()
 
     def _followed(self) -> Iterator[Block]:
         glancer = Glancer(self._model, self._band, self._nonce) if self._model else None
         waiting: deque[Block] = deque()
 
         def heard() -> Iterator[Samples]:
+            self._ready.set()
             while not self.gave_up and (block := self._blocks.get()):
                 waiting.append(block)
                 yield to_float(block.data, self.draft.format)

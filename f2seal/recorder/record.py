@@ -150,14 +150,18 @@ class _Session:
         """Why it broke off, if it did. A terminal can block, so writing has its own thread."""
         with ThreadPoolExecutor(1) as pool:
             writing: Future[str | None] = pool.submit(self._write, seconds)
+            unwatchable = None
             try:
-                with suppress(KeyboardInterrupt, Exception):
+                watch(self._status())
+                while wait([writing], WATCH_EVERY_S).not_done:
                     watch(self._status())
-                    while wait([writing], WATCH_EVERY_S).not_done:
-                        watch(self._status())
+            except KeyboardInterrupt:
+                pass
+            except Exception as error:
+                unwatchable = f"its display failed ({reason(error).rstrip('.')})."
             finally:
                 stop.set()
-        return writing.result()
+        return writing.result() or unwatchable
 
     def _write(self, seconds: float) -> str | None:
         broke_off = None

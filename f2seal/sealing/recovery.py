@@ -32,7 +32,7 @@ def recover(
     progress: Progress,
 ) -> Recovered:
     """A take cannot be had again, so a model that does not run costs it only its evidence."""
-    remarks = [] if take.finished else ["the take broke off, and is sealed as recovered"]
+    remarks = []
     draft = new_draft()
     try:
         speaker = fill_draft(draft, reported_blocks(audio, "Sealing", progress), model, take.nonce)

@@ -125,7 +125,7 @@ def seal(
             events, signed_notes = (*events, *found.events), (*take.notes, *signed_notes)
             remarks += found.remarks
         else:
-            draft, nonce = new_draft(), nonce or _own_earlier_nonce(recording, identity)
+            draft, nonce = new_draft(), nonce or _own_earlier_nonce(recording, audio, identity)
             blocks = reported_blocks(audio, "Sealing", progress)
             speaker = fill_draft(draft, blocks, registration.model, nonce)
             events = (*events, *_recovery(audio, draft.duration_s))
@@ -179,13 +179,14 @@ def require_match(written: Audio, *, progress: Progress = unreported) -> None:
         raise F2SealError("the written file does not match its seal. Nothing was changed.")
 
 
-def _own_earlier_nonce(recording: Recording, identity: Identity) -> bytes | None:
-    """A coded probe cannot be found without its nonce. Only one's own is known to be fresh."""
+def _own_earlier_nonce(recording: Recording, audio: Audio, identity: Identity) -> bytes | None:
+    """Only one's own seal, over this very audio, vouches that its probe's code was fresh."""
     for stream in recording.streams.values():
         with suppress(F2SealError):
             for found in read_seals(stream):
                 earlier = found.verify_signature()
-                if earlier.public_key == identity.public_key and earlier.statement.nonce:
+                own = earlier.public_key == identity.public_key and earlier.statement.nonce
+                if own and Comparison(audio, earlier).matches():
                     return earlier.statement.nonce
     return None
 

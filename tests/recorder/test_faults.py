@@ -71,7 +71,7 @@ def test_a_killed_take_is_sealed_with_its_guest_and_evidence_under_a_new_name(
     kill_at(15, room, "take.wav", "--wearer", "Grace", "--note", "at the mill")
     assert len(soundfile.read("take.wav")[0]) > 13 * RATE_HZ  # it trusts the header
     (folder / "take.wav").rename("mill.wav")
-    assert "recovered" in finish(start("seal", "mill.wav")).stdout
+    assert "broke off" in finish(start("seal", "mill.wav")).stdout
     finding = f2seal.check("mill.wav")
     assert (finding.verdict, finding.speaker.status) == (Verdict.VERIFIED, SpeakerStatus.LIVE)
     assert finding.signer.registration.wearer == "Grace"

@@ -88,6 +88,15 @@ def test_a_take_made_before_enrolling_can_be_examined_after(identity, model, sub
     assert f2seal.check("take.wav").verdict is Verdict.VERIFIED
 
 
+def test_edited_audio_does_not_inherit_the_takes_nonce(identity, folder):
+    record(Plain(), "take.wav", 2)
+    edited = bytearray((folder / "take.wav").read_bytes())
+    edited[200_000] ^= 1
+    (folder / "take.wav").write_bytes(edited)
+    f2seal.seal("take.wav", identity, again=True, sidecar=True)
+    assert not f2seal.check("take.wav", seal="take.wav.f2seal").seal.coded_probe
+
+
 def test_a_model_that_does_not_run_costs_only_the_evidence(identity, model):
     f2seal.register(identity, replace(model, verifier=model.generator))
     assert "could not be examined" in record(Plain(), "take.wav", 4).stdout

@@ -8,7 +8,7 @@ import click
 import f2seal
 import f2seal_models
 from f2seal_cli.guided import record_rounds
-from f2seal_cli.headset_options import chosen_headset, device_options, start_option
+from f2seal_cli.headset_options import chosen_headset, device_options, ear_option, start_option
 from f2seal_cli.passphrase import unlock_identity
 from f2seal_cli.progress import progress_bar
 from f2seal_cli.screen import inert, print_row, quoted
@@ -30,6 +30,7 @@ MIN_ROUND_S, MAX_ROUND_S = 12, 600
 @click.option("--wearer", metavar="NAME", help="Enrol a guest, not yourself.")
 @start_option
 @device_options
+@ear_option
 @click.option("--prompts", metavar="FILE", help="Read these sentences, in any language, instead.")
 @click.option("--rounds", metavar="N", type=click.IntRange(1, 50), help="Wearings to add [4].")
 @click.option("--seconds", metavar="N", help="End a round after this long, if not by Enter [120].")
@@ -41,6 +42,7 @@ def command(
     start_khz: int | None,
     device: str | None,
     output: str | None,
+    ear: str | None,
     prompts: str | None,
     rounds: int | None,
     seconds: str | None,
@@ -52,11 +54,11 @@ def command(
     one capture for each wearing of the headset: four, with one to five minutes of talking in
     all. Seals made before still check against the registration that they were made under.
     """
-    if captures and any((device, output, prompts, rounds, seconds, afresh)):
+    if captures and any((device, output, ear, prompts, rounds, seconds, afresh)):
         raise click.UsageError("With CAPTURE, only --engine, --wearer and --start-khz apply.")
     if wearer is not None:
         f2seal.require_name(wearer)
-    headset = chosen_headset(device, output, start_khz=start_khz)
+    headset = chosen_headset(device, output, ear, start_khz)
     if captures:
         identity = unlock_identity()
         _enroll(identity, captures, identity.name if wearer is None else wearer, engine, headset)
