@@ -46,9 +46,11 @@ class Band:
         """
         whole = np.floor(starts).astype(np.intp)
         sweeps = sliding_window_view(samples, self.length)[whole]
-        turn = np.outer(starts - whole, self.omega).astype(np.float32)
+        turn = (starts - whole).astype(np.float32)[:, None] * self.omega.astype(np.float32)
         spectra = np.fft.rfft(sweeps, norm="forward")[:, self.bins] * self.dechirp
-        return np.asarray(spectra * (np.cos(turn) + 1j * np.sin(turn)), np.complex64)
+        late = np.empty(turn.shape, np.complex64)
+        late.real, late.imag = np.cos(turn), np.sin(turn)
+        return np.asarray(spectra * late, np.complex64)
 
     def to_taps(self, delays: NDArray[np.generic]) -> Spectra:
         """The matrix (cells, taps) that takes spectra to the CIR at `delays`, given in cells."""

@@ -8,6 +8,7 @@ within rounding.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -100,7 +101,7 @@ def _cut(
     direct = heard[:, :3].sum(axis=1) + TINY
     weight = 1 / (CLEAN_NOISE + (heard[:, 3:].mean(axis=1) + TINY) / direct)
     gain = np.sqrt(direct)
-    return _Sweeps(lock, spectra / gain[:, None], np.log(gain), weight, breaks)
+    return _Sweeps(lock, spectra * (1 / gain)[:, None], np.log(gain), weight, breaks)
 
 
 def with_margins(around: list[Samples | None], channel: int, rate_hz: int, margin: int) -> Samples:
@@ -117,6 +118,12 @@ def with_margins(around: list[Samples | None], channel: int, rate_hz: int, margi
     return samples
 
 
+@lru_cache(maxsize=32)
+def _within_reach(first: int, slots: int, total: int) -> NDArray[np.float32]:
+    distance = np.abs(np.arange(total) - np.arange(first, first + slots)[:, None])
+    return np.asarray(distance <= REFERENCE_REACH_S * slots, np.float32)
+
+
 def _against_reference(
     centre: _Sweeps, around: list[_Sweeps | None], to_taps: Spectra, taps: range
 ) -> Cir:
@@ -126,27 +133,31 @@ def _against_reference(
         return Cir(centre.lock, silent, np.ones(slots, np.float32))
 
     present = [block for block in around if block is not None]
-    own = np.arange(slots) + slots * sum(block is not None for block in around[:REFERENCE_BLOCKS])
-    runs = np.cumsum(np.concatenate([block.breaks for block in present]))
-    distance = np.abs(np.arange(len(runs)) - own[:, None])
-    shares = (runs == runs[own, None]) & (distance <= REFERENCE_REACH_S * slots)
-    mix = shares * np.concatenate([block.weight for block in present])
-    mix /= mix.sum(axis=1, keepdims=True)
+    first = slots * sum(block is not None for block in around[:REFERENCE_BLOCKS])
+    breaks = np.concatenate([block.breaks for block in present])
+    shares = _within_reach(first, slots, len(breaks))
+    if breaks[1:].any():
+        runs = np.cumsum(breaks)
+        shares = shares * (runs == runs[first : first + slots, None])
+    weight = np.concatenate([block.weight for block in present])
+    mix = shares * weight
+    mix *= 1 / (shares @ weight)[:, None]
     spectra = np.concatenate([block.spectra for block in present])
     reference = (mix @ spectra.view(np.float32)).view(np.complex64)
     usual_log_gain = mix @ np.concatenate([block.log_gain for block in present])
 
     level = power(reference)
-    inverse = 1 / (level + WEAK_BIN_FLOOR * level.mean(axis=1, keepdims=True) + TINY)
+    mean_level = level.mean(axis=1)
+    inverse = 1 / (level + (WEAK_BIN_FLOOR * mean_level[:, None] + TINY))
     now = (centre.spectra * reference.conj() * inverse) @ to_taps
-    still = (level * inverse).astype(np.complex64) @ to_taps
+    still = ((level * inverse) @ to_taps.view(np.float32)).view(np.complex64)
     direct = taps.index(0)
     unit = still[:, direct].real + 1e-6
     gain = now[:, direct].real / unit
-    moved = (now / np.maximum(gain, 0.1)[:, None] - still) / unit[:, None]
+    moved = (now * (1 / np.maximum(gain, 0.1))[:, None] - still) * (1 / unit)[:, None]
 
     # A sweep with the wrong sign, or a reference that cancelled itself, is not this probe.
-    misfit = np.maximum(0.5 - gain, 0) ** 2 + np.maximum(0.5 - level.mean(axis=1), 0) ** 2
+    misfit = np.maximum(0.5 - gain, 0) ** 2 + np.maximum(0.5 - mean_level, 0) ** 2
     noise = np.minimum(power(moved[:, len(taps) :]).mean(axis=1) + 4 * misfit, 1)
     face = moved[:, : len(taps)]
     face[:, direct].real = np.log(np.maximum(gain, 0.1)) + centre.log_gain - usual_log_gain

@@ -1,9 +1,12 @@
-"""A sliding view of a stream, so that every stage needs bounded context and constant memory."""
+"""Joining the stages of a stream, so that each needs bounded context and constant memory."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import chain, islice, repeat
 from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
 
@@ -33,3 +36,22 @@ def fork(items: Iterable[T]) -> tuple[Iterator[T], Iterator[T]]:
 
     first, second = deque[T](), deque[T]()
     return reader(first, second), reader(second, first)
+
+
+def on_one_thread(items: Iterable[T]) -> Iterator[T]:
+    """`items`, each worked out with BLAS held to one thread.
+
+    The matrices here are so small that its other threads would only spin, at ten times the cost.
+    """
+    source = iter(items)
+    while True:
+        with _blas().limit(limits=1):
+            made = list(islice(source, 1))
+        if not made:
+            return
+        yield made[0]
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")

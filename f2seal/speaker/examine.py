@@ -31,7 +31,7 @@ def attest(
 ) -> Iterator[Attestation]:
     """One attestation for each one-second block, float32 (frames, channels), in order.
 
-    Each comes about `batch_blocks` + 9 blocks late. Smaller batches cost more in all.
+    Each comes up to 2 * `batch_blocks` + 9 blocks late. Smaller batches cost more in all.
     """
     if not carries(model.probe, rate_hz):
         return (Attestation() for _ in blocks)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from f2seal.echo.band import Band, Samples
 from f2seal.echo.cir import derive_cir
-from f2seal.echo.context import fork
+from f2seal.echo.context import fork, on_one_thread
 from f2seal.echo.evidence import COLUMNS, Evidence
 from f2seal.echo.tracker import track
 from f2seal.speaker.spectrogram import BANDS, Spectrogram, spectrograms
@@ -50,8 +50,8 @@ def capture_features(
 def with_speech(
     evidence: Iterable[Evidence], blocks: Iterable[Samples], band: Band
 ) -> Iterator[Features]:
-    slots = band.probe.sweeps_per_block
-    for echo, heard in zip(evidence, spectrograms(blocks, band.rate_hz, slots), strict=True):
+    speech_side = spectrograms(blocks, band.rate_hz, band.probe.sweeps_per_block)
+    for echo, heard in on_one_thread(zip(evidence, speech_side, strict=True)):
         channel = echo.lock.channel
         speech = np.clip(heard.speech_db / SPEECH_EDGE_DB + 0.5, 0, 1)
         inputs = {

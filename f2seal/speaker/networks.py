@@ -1,6 +1,7 @@
 """Running a registration's generator and verifier over a stream of blocks."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice, repeat
@@ -69,9 +70,12 @@ class Networks:
         reach = NETWORK_CONTEXT_BLOCKS
         stream = chain(repeat(None, reach), blocks, repeat(None))
         window = list(islice(stream, self._batch + 2 * reach))
-        while window[reach] is not None:
-            yield from self._score_middle(window)
-            window = [*window[self._batch :], *islice(stream, self._batch)]
+        # The graphs run on one batch while the front end makes the next.
+        with ThreadPoolExecutor(1) as graphs:
+            while window[reach] is not None:
+                scored = graphs.submit(list, self._score_middle(window))
+                window = [*window[self._batch :], *islice(stream, self._batch)]
+                yield from scored.result()
 
     def _score_middle(self, window: Sequence[Features | None]) -> Iterator[Scored]:
         blocks = len(window)

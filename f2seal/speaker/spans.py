@@ -166,7 +166,9 @@ def _status(timeline: _Timeline) -> SpeakerStatus:
         if label == _INCONCLUSIVE:
             longest_doubt_s = max(longest_doubt_s, run_s)
     if not seconds[_LIVE]:
-        return SpeakerStatus.NOT_LIVE if seconds[_NOT_LIVE] else SpeakerStatus.INCONCLUSIVE
+        # A guest's few words must not speak for the wearer's many that could not be judged.
+        mostly = seconds[_NOT_LIVE] > seconds[_INCONCLUSIVE]
+        return SpeakerStatus.NOT_LIVE if mostly else SpeakerStatus.INCONCLUSIVE
     doubtful = seconds[_INCONCLUSIVE] > MAX_INCONCLUSIVE_SHARE * sum(seconds.values())
     if seconds[_NOT_LIVE] or doubtful or longest_doubt_s > MAX_INCONCLUSIVE_S:
         return SpeakerStatus.PARTLY_LIVE

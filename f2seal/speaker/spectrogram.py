@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -19,7 +20,8 @@ WINDOW_S = 0.05
 RANGE_DB = 60.0  # kept below the loudest speech nearby
 LEVEL_BLOCKS = 2
 SPECTROGRAM_CONTEXT_BLOCKS = LEVEL_BLOCKS + 1
-PEAK_REACH_S = 1.0
+PEAK_REACH_S = 0.5
+FADING_DB = 30.0  # a second beyond that
 ABOVE_FLOOR_DB = 12.0  # speech stands this far above the quietest moment nearby,
 BELOW_PEAK_DB = 30.0  # and is no further than this below the loudest, as breath and echo are
 SILENT_POWER = 1e-13
@@ -47,7 +49,8 @@ def spectrograms(blocks: Iterable[Samples], rate_hz: int, slots: int) -> Iterato
         channels = []
         for channel in range(block.shape[1]):
             samples = with_margins(around, channel, rate_hz, length)
-            frames = sliding_window_view(samples, length)[starts] * window
+            frames = sliding_window_view(samples, length)[starts]
+            frames *= window
             spectra = np.fft.rfft(frames, norm="forward")[:, : len(filters)]
             channels.append(power(spectra.astype(np.complex64)) @ filters)
         heard = max(-(-len(block) * slots // rate_hz), 1)  # the last block can be short
@@ -63,10 +66,8 @@ def _against_surroundings(centre: Levels, around: list[Levels | None], slots: in
     level_db = 10 * np.log10(
         np.concatenate([block.sum(axis=2) for block in around if block is not None], axis=1)
     )
-    own = np.arange(heard) + slots * sum(block is not None for block in around[:LEVEL_BLOCKS])
-    distance_s = np.abs(np.arange(level_db.shape[1]) - own[:, None]) / np.float32(slots)
-    # Loud moments count for less with distance, so that the reference level has no steps.
-    fading_db = (np.maximum(distance_s - PEAK_REACH_S / 2, 0) ** 2 * 30).astype(np.float32)
+    first = slots * sum(block is not None for block in around[:LEVEL_BLOCKS])
+    fading_db = _fading_db(first, heard, level_db.shape[1], slots)
     peak_db = (level_db[:, None] - fading_db).max(axis=2)
     floor_db = level_db.min(axis=1, keepdims=True)
 
@@ -74,8 +75,15 @@ def _against_surroundings(centre: Levels, around: list[Levels | None], slots: in
     mel[:, :heard] = np.maximum(1 + (10 * np.log10(centre) - peak_db[..., None]) / RANGE_DB, 0)
     speech_db = np.full((channels, slots), -RANGE_DB, np.float32)
     threshold_db = np.maximum(floor_db + ABOVE_FLOOR_DB, peak_db - BELOW_PEAK_DB)
-    speech_db[:, :heard] = level_db[:, own] - threshold_db
+    speech_db[:, :heard] = level_db[:, first : first + heard] - threshold_db
     return Spectrogram(mel, speech_db)
+
+
+@lru_cache(maxsize=32)
+def _fading_db(first: int, heard: int, total: int, slots: int) -> Levels:
+    """Loud moments count for less with distance, so that the reference level has no steps."""
+    distance_s = np.abs(np.arange(total) - np.arange(first, first + heard)[:, None]) / slots
+    return np.asarray(FADING_DB * np.maximum(distance_s - PEAK_REACH_S, 0) ** 2, np.float32)
 
 
 def _mel_filters(hz: NDArray[np.floating]) -> Levels:

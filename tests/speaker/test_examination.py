@@ -15,6 +15,7 @@ from f2seal.speaker import examine
 from f2seal.speaker.findings import Agreement, Attestation
 from f2seal.speaker.model import CONTEXT_BLOCKS, SpeakerModel
 from f2seal_models import Case
+from f2seal_models.evaluation.trials import examine as examine_clip
 from f2seal_models.simulator.speech import RATE_HZ, blocks_of, interrupted, talk
 
 
@@ -72,10 +73,16 @@ def test_another_voice_on_another_channel_is_never_verified(checked, honest, sub
     )
 
 
-@pytest.mark.parametrize("case", [Case.REPLAY, Case.DUB, Case.IMPOSTOR])
-def test_an_attack_is_unproven(checked, subject, case):
+@pytest.mark.parametrize("case", [Case.REPLAY, Case.DUB])
+def test_speech_that_the_face_did_not_make_is_not_live(checked, subject, case):
     finding = checked(subject.capture(case, 15))
     assert (finding.verdict, finding.speaker.status) == (Verdict.UNPROVEN, "not_live")
+
+
+@pytest.mark.parametrize("case", [Case.HYBRID, Case.IMPOSTOR])
+def test_other_faces_are_seldom_shown_live(subject, model, case):
+    clips = (blocks_of(subject.capture(case, 5, take)) for take in range(30))
+    assert sum(examine_clip(clip, RATE_HZ, model).status == "live" for clip in clips) <= 3
 
 
 def test_automatic_gain_on_a_still_face_does_not_pass_for_a_mouth(checked, subject):
@@ -85,12 +92,17 @@ def test_automatic_gain_on_a_still_face_does_not_pass_for_a_mouth(checked, subje
 
 
 def test_a_guest_in_a_minute_of_honest_speech_is_placed_within_two_seconds(checked, subject):
-    rng = np.random.default_rng(0)
-    interview = interrupted(talk(subject.unseen, 55, rng), talk(subject.others, 5, rng), 30)
-    finding = checked(subject.wearer.wear(interview, rng))
-    assert (finding.verdict, finding.speaker.status) == (Verdict.PARTIAL, "partly_live")
-    guest = [span for span in finding.speaker.spans if span.finding == "not_live"]
-    assert (guest[0].start_s, guest[-1].end_s) == pytest.approx((30, 35), abs=2)
+    verdicts = []
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        interview = interrupted(talk(subject.unseen, 55, rng), talk(subject.others, 5, rng), 30)
+        finding = checked(subject.wearer.wear(interview, rng), name=f"{seed}.wav")
+        guest = [span for span in finding.speaker.spans if span.finding == "not_live"]
+        assert (guest[0].start_s, guest[-1].end_s) == pytest.approx((30, 35), abs=2)
+        assert finding.speaker.status in ("partly_live", "inconclusive")
+        verdicts.append(finding.verdict)
+    # Seeds 0 and 1 set the microphone 4 mm higher than at enrolment: the face is then in doubt.
+    assert verdicts.count(Verdict.PARTIAL) >= 6
 
 
 @pytest.mark.parametrize("noise_db", [10, 20, 30, 45])

@@ -48,6 +48,7 @@ def timeline(finding):
         ("gggg", "not_live"),
         ("ffffff", "not_live"),
         ("??????", "inconclusive"),
+        ("????gg????", "inconclusive"),
         ("nnnnnn", "inconclusive"),
         ("xxxxxx", "inconclusive"),
         ("______", "inconclusive"),

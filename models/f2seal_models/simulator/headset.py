@@ -34,6 +34,7 @@ class Conditions:
     face_difference_mm: float = 6.0  # SD between two people, at each reflector and on each axis
     response_change_db: float = 3.0  # trough to peak, as the ear pad seats anew
     max_drift_ppm: float = 100.0
+    mouthing_lag_s: float = 0.0  # SD of how early or late a hybrid's stranger is
 
 
 def capture(

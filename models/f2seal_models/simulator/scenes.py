@@ -11,7 +11,7 @@ from f2seal.probe import Probe
 from f2seal_models.cases import Case
 from f2seal_models.simulator.geometry import Face, Fit
 from f2seal_models.simulator.headset import Conditions, capture, draw_response
-from f2seal_models.simulator.speech import Speech, talk
+from f2seal_models.simulator.speech import TRACK_HZ, Speech, talk
 
 DUB_LEAD_S = 3.0
 
@@ -82,5 +82,9 @@ class Wearer:
         speech = talk(utterances, seconds, rng)
         if case is Case.REPLAY:
             speech = Speech(speech.samples, np.zeros_like(speech.motion_mm))
-        # The hybrid's stranger copies every movement exactly, which no person could.
-        return self.wear(speech, rng, face=stranger if case is Case.HYBRID else None)
+        if case is not Case.HYBRID:
+            return self.wear(speech, rng)
+        # The stranger makes every one of the wearer's gestures, which no person could.
+        lag = round(rng.normal(0, self.conditions.mouthing_lag_s) * TRACK_HZ)
+        steps = np.clip(np.arange(len(speech.motion_mm)) - lag, 0, len(speech.motion_mm) - 1)
+        return self.wear(Speech(speech.samples, speech.motion_mm[steps]), rng, face=stranger)
