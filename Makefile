@@ -1,32 +1,42 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-CWT := $(VENV)/cwt
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.lock
 
-.PHONY: demo test lint lock
+.PHONY: demo test lint lock programs
 
-demo: $(VENV)/installed
+demo: $(VENV)/.train
 	$(BIN)/f2seal demo
 
-test: $(VENV)/installed $(CWT)/installed
-	F2SEAL_CWT_PYTHON=$(abspath $(CWT))/bin/python $(BIN)/pytest -q -n 2 --dist loadgroup
+test: programs $(VENV)/.dev $(VENV)/.cwt
+	F2SEAL_CWT_PYTHON=$(abspath $(VENV))/cwt/bin/python $(BIN)/pytest -q -n 2 --dist loadfile
 
-lint: $(VENV)/installed
+lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-lock: $(VENV)/installed
-	$(BIN)/python .ci/lock.py > requirements.lock
+# Pins what is installed. To upgrade a package, install the new version first.
+lock:
+	$(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//' > requirements.lock
 
-$(VENV)/installed: pyproject.toml requirements.lock
+programs:
+	bash .ci/programs
+
+$(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[all,dev]'
+
+$(VENV)/.train: pyproject.toml requirements.lock | $(BIN)/pip
+	$(INSTALL) --editable '.[train]'
 	touch $@
 
+$(VENV)/.dev: pyproject.toml requirements.lock | $(BIN)/pip
+	$(INSTALL) --editable '.[all,dev]'
+	touch $@ $(VENV)/.train
+
 # An independent COSE library for the tests. It cannot share f2seal's cbor2.
-$(CWT)/installed:
-	$(PYTHON) -m venv $(CWT)
-	$(CWT)/bin/pip install --quiet cwt==3.3.0
+$(VENV)/.cwt: | $(BIN)/pip
+	$(PYTHON) -m venv $(VENV)/cwt
+	$(VENV)/cwt/bin/pip install --quiet --disable-pip-version-check cwt==3.3.0
 	touch $@
