@@ -20,16 +20,25 @@ ROWS = {"echo": COLUMNS - 1, "snr_db": 1, "mel": BANDS, "speech": 1}
 
 SPEECH_EDGE_DB = 6.0  # the speech decision is soft, so that rounding cannot flip it
 SAME_SPEECH_CORRELATION = (0.4, 0.6)
+MASKED_CONTRAST_DB = (12, 26)
+MASKED = 0.45  # speech this masked can still be shown live, and is never accused
 LOUDEST_SAMPLE = 1e4  # float files may pass full scale, and may hold anything
 
 
 @dataclass(frozen=True)
 class Features:
-    """One block. `unheard` is float32 (slots,): other speech, on another channel."""
+    """One block: the networks' inputs and, each float32 (slots,), what bears on their answer.
+
+    unheard: other speech, on another channel.
+    level_db: of the loudest channel.
+    audible: 1, or less as background sound masks the speech.
+    """
 
     evidence: Evidence
     inputs: dict[str, Signal]
     unheard: Signal
+    level_db: Signal
+    audible: Signal
 
 
 def finite(block: Samples) -> Samples:
@@ -60,7 +69,9 @@ def with_speech(
             "mel": heard.mel[channel].T,
             "speech": speech[channel][None],
         }
-        yield Features(echo, inputs, _unheard(heard, speech, channel))
+        audible = np.interp(heard.contrast_db[channel], MASKED_CONTRAST_DB, (MASKED, 1))
+        unheard, level_db = _unheard(heard, speech, channel), heard.level_db.max(axis=0)
+        yield Features(echo, inputs, unheard, level_db, audible.astype(np.float32))
 
 
 def _unheard(heard: Spectrogram, speech: Signal, channel: int) -> Signal:

@@ -12,7 +12,7 @@ import onnxruntime
 from f2seal.speaker.features import ROWS, Features, Signal, joined
 from f2seal.speaker.graph import Shape, UnsafeGraph, vet
 from f2seal.speaker.model import NETWORK_CONTEXT_BLOCKS, STEPS_PER_BLOCK, SpeakerModel
-from f2seal.speaker.scores import CUE_STEPS, SHARE_STEPS
+from f2seal.speaker.scores import CUE_STEPS, QUIETEST_DB, SHARE_STEPS
 from f2seal.speaker.spectrogram import BANDS
 
 BATCH_BLOCKS = 18
@@ -100,18 +100,25 @@ class Networks:
 
 
 def _block_score(block: Features, clarity: Signal, cues: Signal) -> bytes:
-    speech = block.inputs["speech"].reshape(STEPS_PER_BLOCK, -1).mean(axis=1)
-    unheard = block.unheard.reshape(STEPS_PER_BLOCK, -1).mean(axis=1)
+    by_slot = np.array([block.inputs["speech"][0], block.unheard, block.audible, block.level_db])
+    by_step = by_slot.reshape(len(by_slot), STEPS_PER_BLOCK, -1)
+    speech, unheard, audible = by_step[:3].mean(axis=2)
     if not block.evidence.lock.stretches:
         clarity, cues = np.zeros_like(clarity), np.zeros_like(cues)
-    return score_bytes(np.maximum(speech, unheard), clarity * np.maximum(1 - 3 * unheard, 0), cues)
+    clarity = clarity * audible * np.maximum(1 - 3 * unheard, 0)
+    return score_bytes(np.maximum(speech, unheard), by_step[3].max(axis=1), clarity, cues)
 
 
-def score_bytes(speech: Signal, clarity: Signal, cues: Signal) -> bytes:
-    """The inverse of `scores.read_steps`. speech, clarity: (steps,). cues: (cues, steps)."""
-    shares = np.clip([speech, clarity], 0, 2) * SHARE_STEPS
-    codes = np.vstack([shares, np.clip(cues, -127 / CUE_STEPS, 127 / CUE_STEPS) * CUE_STEPS])
-    return bytes(np.rint(codes.T).astype(np.int8).tobytes())
+def score_bytes(speech: Signal, level_db: Signal, clarity: Signal, cues: Signal) -> bytes:
+    """The inverse of `scores.read_steps`. cues: (cues, steps). The others: (steps,)."""
+    most = 127 / CUE_STEPS
+    codes = [
+        speech * SHARE_STEPS,
+        np.clip(level_db, QUIETEST_DB, 127),
+        np.clip(clarity, 0, 2) * SHARE_STEPS,
+        np.clip(cues, -most, most) * CUE_STEPS,
+    ]
+    return bytes(np.rint(np.vstack(codes).T).astype(np.int8).tobytes())
 
 
 @lru_cache(maxsize=4)

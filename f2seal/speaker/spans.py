@@ -10,6 +10,8 @@ from f2seal.speaker.model import STEPS_PER_BLOCK, Cue, SpeakerModel
 from f2seal.speaker.scores import STEP_S, read_steps
 
 MIN_SPEECH_SHARE = 0.2  # of a step, below which it is silence
+FAINT_DB = 35  # sound this far below the recording's speech is not speech
+DIN_DB = 12  # sound this near to it may hide speech
 MIN_CLARITY = 0.3  # below which a step is not judged at all
 MIN_CLARITY_TO_ACCUSE = 0.65
 MIN_SPEECH_S = 1.0  # less decides nothing
@@ -30,6 +32,7 @@ class _Timeline:
         self.label = bytearray()
         self.speech_s, self.clarity = array("f"), array("f")
         self.cues = [array("f") for _ in cues]
+        levels_db = array("b")
         for score in scores:
             for step in read_steps(score or b"", len(cues)):
                 silent = score is None or step.speech < MIN_SPEECH_SHARE
@@ -37,8 +40,22 @@ class _Timeline:
                 self.label.append(_WITHHELD if score is None else unjudged)
                 self.speech_s.append(0 if silent else min(2 * step.speech, 1) * STEP_S)
                 self.clarity.append(step.clarity)
+                levels_db.append(step.level_db)
                 for cue, column, value in zip(cues, self.cues, step.cues, strict=True):
                     column.append(value - cue.boundary)
+        self._hold_to_the_speech_level(levels_db)
+
+    def _hold_to_the_speech_level(self, levels_db: Sequence[int]) -> None:
+        """A step sees only its surroundings, in which a breath stands out and a din does not."""
+        spoken = sorted(levels_db[i] for i in self.judged(range(len(levels_db))))
+        if not spoken:
+            return
+        usual_db = spoken[len(spoken) * 3 // 4]
+        for step, level_db in enumerate(levels_db):
+            if self.label[step] == _INCONCLUSIVE and level_db < usual_db - FAINT_DB:
+                self.label[step], self.speech_s[step] = _SILENCE, 0
+            elif self.label[step] == _SILENCE and level_db > usual_db - DIN_DB:
+                self.label[step], self.speech_s[step] = _INCONCLUSIVE, STEP_S
 
     def judged(self, steps: Iterable[int]) -> "array[int]":
         return array("i", (i for i in steps if self.speech_s[i] and self.clarity[i] >= MIN_CLARITY))

@@ -24,6 +24,7 @@ PEAK_REACH_S = 0.5
 FADING_DB = 30.0  # a second beyond that
 ABOVE_FLOOR_DB = 12.0  # speech stands this far above the quietest moment nearby,
 BELOW_PEAK_DB = 30.0  # and is no further than this below the loudest, as breath and echo are
+BACKGROUND_SHARE = 0.1  # of the slots nearby are no louder than the background
 SILENT_POWER = 1e-13
 
 
@@ -33,10 +34,14 @@ class Spectrogram:
 
     mel: float32 (channels, slots, BANDS), from 0 (RANGE_DB down) to 1 (the loudest slot nearby).
     speech_db: float32 (channels, slots), above zero where there is speech.
+    level_db: float32 (channels, slots), from full scale.
+    contrast_db: float32 (channels, slots), from the background to the loudest slot nearby.
     """
 
     mel: Levels
     speech_db: Levels
+    level_db: Levels
+    contrast_db: Levels
 
 
 def spectrograms(blocks: Iterable[Samples], rate_hz: int, slots: int) -> Iterator[Spectrogram]:
@@ -70,13 +75,16 @@ def _against_surroundings(centre: Levels, around: list[Levels | None], slots: in
     fading_db = _fading_db(first, heard, level_db.shape[1], slots)
     peak_db = (level_db[:, None] - fading_db).max(axis=2)
     floor_db = level_db.min(axis=1, keepdims=True)
+    rank = int(BACKGROUND_SHARE * level_db.shape[1])
+    background_db = np.partition(level_db, rank, axis=1)[:, rank, None]
 
     mel = np.zeros((channels, slots, BANDS), np.float32)
     mel[:, :heard] = np.maximum(1 + (10 * np.log10(centre) - peak_db[..., None]) / RANGE_DB, 0)
-    speech_db = np.full((channels, slots), -RANGE_DB, np.float32)
+    own_db = level_db[:, first : first + heard]
     threshold_db = np.maximum(floor_db + ABOVE_FLOOR_DB, peak_db - BELOW_PEAK_DB)
-    speech_db[:, :heard] = level_db[:, first : first + heard] - threshold_db
-    return Spectrogram(mel, speech_db)
+    levels = np.full((3, channels, slots), 10 * np.log10(SILENT_POWER), np.float32)
+    levels[..., :heard] = own_db - threshold_db, own_db, peak_db - background_db
+    return Spectrogram(mel, *levels)
 
 
 @lru_cache(maxsize=32)

@@ -19,7 +19,10 @@ SECONDS = {  # speech, clarity, and each cue
     "n": (1, 0.45, -8, -3),  # in noise
     "x": (1, 0, 0, 0),  # the probe is lost
     "_": (0, 1, 0, 0),
+    "b": (1, 1, -8, -3),  # a breath
+    "D": (0, 0.45, -8, -3),  # a steady din
 }
+LEVELS_DB = {"_": -70, "b": -65}
 
 
 def scores(script, spread=0.0):
@@ -29,7 +32,12 @@ def scores(script, spread=0.0):
             yield None
         else:
             speech, clarity, *cues = np.repeat(np.array(SECONDS[letter], float)[:, None], 5, axis=1)
-            yield score_bytes(speech, clarity, cues + rng.normal(0, spread, (2, 5)))
+            yield score_bytes(
+                speech,
+                np.full(5, LEVELS_DB.get(letter, -25)),
+                clarity,
+                cues + rng.normal(0, spread, (2, 5)),
+            )
 
 
 def judged(script, spread=0.0, **options):
@@ -45,6 +53,8 @@ def timeline(finding):
     [
         ("WWWW__WWWW", "live"),
         ("WWWWgggWWW", "partly_live"),
+        ("WWWW_bbbb_WWWW", "live"),
+        ("WWWWDDDDWWWW", "partly_live"),
         ("gggg", "not_live"),
         ("ffffff", "not_live"),
         ("??????", "inconclusive"),
@@ -103,7 +113,7 @@ def test_a_score_of_the_wrong_size_is_refused():
         judge_by(CUES, [bytes(7)], duration_s=1)
 
 
-@given(st.lists(st.binary(min_size=20, max_size=20), min_size=1, max_size=12))
+@given(st.lists(st.binary(min_size=25, max_size=25), min_size=1, max_size=12))
 def test_any_scores_give_spans_that_tile_the_recording(blocks):
     spans = judge_by(CUES, blocks, duration_s=len(blocks)).spans
     assert [span.start_s for span in spans] == [0, *(span.end_s for span in spans[:-1])]

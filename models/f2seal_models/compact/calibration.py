@@ -151,7 +151,8 @@ def _spread_in_one_second(clips: Sequence[Clip], case: Case, cue: int) -> float:
 
 
 def _status(clip: Clip, cues: Sequence[Cue]) -> SpeakerStatus:
-    steps = score_bytes(clip.speech.numpy(), clip.clarity.numpy(), clip.cues.numpy())
+    level_db = -30 * (1 - clip.speech.numpy())  # enrolment is held in a quiet place
+    steps = score_bytes(clip.speech.numpy(), level_db, clip.clarity.numpy(), clip.cues.numpy())
     size = len(steps) // CLIP_S
     blocks = [steps[first : first + size] for first in range(0, len(steps), size)]
     return judge_by(cues, blocks, duration_s=CLIP_S).status
