@@ -21,7 +21,6 @@ from f2seal.recording import (
     open_given_seal,
     open_recording,
 )
-from f2seal.sealing.placing import refuse_to_break_credentials
 from f2seal.wire import attachments
 from f2seal.wire.cbor import Malformed
 from f2seal.wire.cose import Envelope
@@ -29,7 +28,7 @@ from f2seal.wire.leaf import Leaf
 from f2seal.wire.statement import Statement
 from f2seal.wire.stream import UnverifiedSeal, read_seals
 from f2seal.wire.times import time_to_json
-from f2seal_formats import Audio, atomic_write, lock, write_seal
+from f2seal_formats import Audio
 
 
 @dataclass(frozen=True)
@@ -52,6 +51,8 @@ def inspect(path: StrPath) -> list[UnverifiedClaims]:
 
 def extract_seal(path: StrPath, out: StrPath) -> None:
     """Copy a recording's seals, unchanged, into the new file `out`, which can be a sidecar."""
+    from f2seal_formats import atomic_write
+
     with errors_naming(path), _open_streams(path) as streams, atomic_write(out) as file:
         for stream in streams.values():
             shutil.copyfileobj(stream, file)
@@ -59,6 +60,8 @@ def extract_seal(path: StrPath, out: StrPath) -> None:
 
 def attach_seal(path: StrPath, seal: StrPath) -> None:
     """Embed the seals of the sidecar or recording `seal` in `path`, if they fit its audio."""
+    from f2seal.sealing.placing import refuse_to_break_credentials
+    from f2seal_formats import lock, write_seal
 
     def require_fit(written: Audio) -> None:
         for found in read_seals(stream):

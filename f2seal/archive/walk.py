@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from f2seal.recording import SIDECAR_SUFFIX, StrPath, reason
+from f2seal_formats import is_temporary
 
 _SIDECAR = os.fsencode(SIDECAR_SUFFIX)
 
@@ -56,8 +57,6 @@ def walk(paths: Iterable[StrPath]) -> Iterator[Entry]:
 
 def _children(folder: str) -> Iterator[Entry | str]:
     """An entry for each file, and the path of each folder."""
-    from f2seal_formats import is_temporary
-
     try:
         names = os.listdir(os.fsencode(folder))
     except OSError as error:

@@ -20,18 +20,18 @@ from .errors import DamagedError, FormatError, NotAudioError, UnsupportedError, 
 from .limits import MAX_CHANNELS, MAX_RATE_HZ, MAX_SEAL_BYTES, MAX_SECONDS
 from .recognise import open_audio, open_opaque
 from .samples import to_float
+from .temporary import is_temporary
 
-# Checking never writes, so it does not pay for importing the code that does.
+# Checking never writes, so it neither pays for the code that does nor needs its POSIX locks.
 _WRITING = {
     "atomic_write": "atomic",
-    "is_temporary": "atomic",
     "lock": "locking",
     "write_audio": "create",
     "write_seal": "embed",
 }
 
 if TYPE_CHECKING:
-    from .atomic import atomic_write, is_temporary
+    from .atomic import atomic_write
     from .create import write_audio
     from .embed import write_seal
     from .locking import lock

@@ -9,14 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from .recognise import StrPath
-
-_PREFIX, _SUFFIX = ".f2seal-", ".tmp"
-
-
-def is_temporary(path: StrPath) -> bool:
-    """Whether this is a write in progress, or what a killed one left. Folder walks skip these."""
-    name = Path(path).name
-    return name.startswith(_PREFIX) and name.endswith(_SUFFIX)
+from .temporary import temporary_beside
 
 
 @contextmanager
@@ -31,7 +24,7 @@ def atomic_write(
     path = Path(os.path.realpath(path) if overwrite else path)
     if not overwrite:
         _refuse_existing(path)
-    temporary = path.with_name(f"{_PREFIX}{os.urandom(8).hex()}{_SUFFIX}")
+    temporary = temporary_beside(path)
     folder = os.open(path.parent, os.O_RDONLY)
     try:
         with open(temporary, "x+b", opener=lambda name, flags: os.open(name, flags, mode)) as file:

@@ -179,3 +179,13 @@ def test_a_fault_of_the_program_never_exits_as_failed(error, code, words):
     assert result.returncode == code
     assert words in result.stderr
     assert "Traceback" not in result.stderr
+
+
+@pytest.mark.parametrize("arguments", ["check a.wav", "check shelf", "inspect a.wav"])
+def test_reading_needs_no_posix_locks(sealed, tmp_path, arguments):
+    (tmp_path / "shelf").mkdir()
+    (tmp_path / "shelf/.f2seal-0.tmp").touch()
+    (tmp_path / "shelf/a.wav").hardlink_to("a.wav")
+    script = "import sys; sys.modules['fcntl'] = None; from f2seal_cli.main import main; main()"
+    result = run_python(script, *arguments.split())
+    assert result.returncode == 0, result.stderr
