@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from f2seal.errors import F2SealError
 from f2seal.wire.stream import MAGIC
@@ -14,6 +14,7 @@ from f2seal_formats import Audio, FormatError, open_audio
 
 StrPath = str | os.PathLike[str]
 SIDECAR_SUFFIX = ".f2seal"
+_IN_MEMORY_BYTES = 1 << 20
 
 
 class Place(StrEnum):
@@ -71,7 +72,7 @@ def is_seal_file(path: StrPath) -> bool:
 
 @contextmanager
 def open_given_seal(path: StrPath) -> Iterator[BinaryIO]:
-    """The seal stream of a sidecar, or of a sealed recording."""
+    """The seals of a sidecar, or of a sealed recording and its sidecar, as one stream."""
     if is_seal_file(path):
         with Path(path).open("rb") as file:
             yield file
@@ -83,7 +84,15 @@ def open_given_seal(path: StrPath) -> Iterator[BinaryIO]:
             raise F2SealError(f"the seal in {path} cannot be read: {reason(error)}") from error
         if not streams:
             raise F2SealError(f"{path} holds no seal.")
-        yield next(iter(streams.values()))
+        import shutil
+        import tempfile
+
+        # All of them: the worse verdict stands, and that may be the sidecar's.
+        joined = resources.enter_context(tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES))
+        for stream in streams.values():
+            shutil.copyfileobj(stream, joined)
+        joined.seek(0)
+        yield cast(BinaryIO, joined)
 
 
 def reason(error: Exception) -> str:

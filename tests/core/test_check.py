@@ -201,3 +201,12 @@ def test_the_manual_lists_every_problem_code_with_its_verdict():
     manual = (Path(__file__).parents[2] / "docs" / "checking.md").read_text()
     assert [code for code in f2seal.Code if f"| `{code}` | `{code.allows}` |" not in manual] == []
     assert {f"file.{kind}" for kind in NoteKind} <= set(f2seal.Code)
+
+
+def test_a_given_recording_brings_all_its_seals(sealed, stranger, tmp_path):
+    f2seal.seal(sealed, stranger, again=True, sidecar=True)
+    copy = write_wav(tmp_path / "copy.wav", noise(3.5))
+    finding = f2seal.check(copy, seal=sealed)
+    assert [finding.verdict, *(o.verdict for o in finding.other_seals)] == ["unproven", "verified"]
+    f2seal.attach_seal(copy, sealed)
+    assert f2seal.check(copy).verdict == "unproven"
