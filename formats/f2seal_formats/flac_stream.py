@@ -4,9 +4,11 @@ from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count, islice
 from threading import Lock
+from typing import NamedTuple
 
 from .edge_tags import trailing_tags_size
 from .errors import DamagedError
@@ -20,6 +22,14 @@ _BATCH_SAMPLES = 1 << 18
 _BATCH_BYTES = 1 << 18
 _SEARCH_BYTES = 1 << 20  # for the last frame, beyond the size of one frame
 _MAX_LOOKALIKES = 4  # headers that coded samples happen to spell, after the last real one
+
+
+class _Edge(NamedTuple):
+    """Between two FLAC frames."""
+
+    offset: int
+    start: int
+    """The number of the next sample."""
 
 
 class FrameStream:
@@ -42,7 +52,7 @@ class FrameStream:
         self.end, self.frames, self.cut_short = self._find_end()
         self._offsets, self._starts = [0], [0]
         self._indexing = Lock()
-        self._last_read = -1, b""
+        self._last_read: tuple[int, bytes | None] = -1, None
 
     def _start_of(self, header: FrameHeader) -> int:
         steps = header.number - self._first.number
@@ -83,13 +93,9 @@ class FrameStream:
         for index in count(bisect_right(self._starts, start) - 1):
             if self._starts[index] >= stop or not self._has_batch(index):
                 break
-            first, end = self._starts[index : index + 2]
-            if end > start:
-                cached, data = self._last_read
-                if cached != index:
-                    data = self._decode_batch(index)
-                    self._last_read = index, data
-                found.append(data[max(start - first, 0) * size : (stop - first) * size])
+            if self._starts[index + 1] > start:
+                at, data = self._decode_around(index, start, stop)
+                found.append(data[max(start - at, 0) * size : (stop - at) * size])
         return b"".join(found)
 
     def samples(self) -> Iterator[bytes]:
@@ -112,17 +118,41 @@ class FrameStream:
                 self._index_batch()
             return len(self._starts) > index + 1
 
+    def _decode_around(self, index: int, start: int, stop: int) -> tuple[int, bytes]:
+        """Where some samples of a batch start, and those samples, which take in the ones wanted."""
+        cached, data = self._last_read
+        if cached != index:
+            data = None
+            with suppress(DamagedError):
+                data = self._decode_batch(index)
+            self._last_read = index, data
+        if data is not None:
+            return self._starts[index], data
+        # A bad frame must not cost the seconds that merely share its batch.
+        first = _Edge(self._offsets[index], self._starts[index])
+        edges = [first, *self._edges_after(first)]
+        low = max((edge for edge in edges if edge.start <= start), default=first)
+        high = min((edge for edge in edges if edge.start >= stop), default=edges[-1])
+        return low.start, self._decode(low, high)
+
     def _decode_batch(self, index: int) -> bytes:
-        offset, end = self._offsets[index : index + 2]
-        start, stop = self._starts[index : index + 2]
+        return self._decode(*(_Edge(self._offsets[i], self._starts[i]) for i in (index, index + 1)))
+
+    def _decode(self, low: _Edge, high: _Edge) -> bytes:
+        data = self._body.read(low.offset, high.offset - low.offset)
         try:
-            return decode(self._decoder_info, self._body.read(offset, end - offset), stop - start)
+            return decode(self._decoder_info, data, high.start - low.start)
         except BadFrameError:
-            raise self._damage(start, stop) from None
+            raise self._damage(low.start, high.start) from None
 
     def _index_batch(self) -> None:
-        """Follow the chain of headers: ffmpeg drops frames that are too long or out of turn."""
-        info, base, first = self._info, self._offsets[-1], self._starts[-1]
+        *_, end = self._edges_after(_Edge(self._offsets[-1], self._starts[-1]))
+        self._offsets.append(end.offset)
+        self._starts.append(end.start)
+
+    def _edges_after(self, edge: _Edge) -> Iterator[_Edge]:
+        """Follow a batch's chain of headers: ffmpeg drops frames that are long or out of turn."""
+        info, (base, first) = self._info, edge
         data = self._body.part(0, self.end).read(base, _BATCH_BYTES + info.max_frame_bytes)
         offset, start, header = 0, first, read_header(data[:MAX_HEADER_BYTES])
         syncs = _positions(self._sync, data)
@@ -133,16 +163,15 @@ class FrameStream:
             if start >= self.frames:
                 if start > self.frames or base + len(data) < self.end:
                     raise self._damage(first, start)
-                offset = len(data)
-                break
+                yield _Edge(base + len(data), start)
+                return
             for offset in syncs:
                 header = read_header(data[offset : offset + MAX_HEADER_BYTES])
                 if header and self._start_of(header) == start:
                     break
             else:
                 raise self._damage(first, start)
-        self._offsets.append(base + offset)
-        self._starts.append(start)
+            yield _Edge(base + offset, start)
 
     def _damage(self, start: int, stop: int) -> DamagedError:
         low, high = start // self._info.rate_hz, stop // self._info.rate_hz + 1

@@ -181,3 +181,16 @@ def test_a_changed_packet_is_located_in_time(tmp_path, identity):
     path.write_bytes(data)
     (change,) = f2seal.check(path).audio.changes
     assert (change.kind, change.start_s, change.end_s) == ("changed", 4, 5)
+
+
+def test_one_bad_flac_frame_spoils_only_its_own_seconds(tmp_path, identity):
+    path = tmp_path / "take.flac"
+    ffmpeg("-i", write_wav(tmp_path / "take.wav", noise(40)), path)
+    f2seal.seal(path, identity, sidecar=True)
+    data = bytearray(path.read_bytes())
+    data[len(data) * 41 // 80] ^= 1
+    path.write_bytes(data)
+    finding = f2seal.check(path)
+    (change,) = finding.audio.changes
+    assert (finding.verdict, change.kind) == ("failed", "changed")
+    assert 19 <= change.start_s < change.end_s <= 21
