@@ -29,7 +29,9 @@ def matching_audio(seal: Seal, survey: Survey) -> AudioAnswer:
 
     def times(blocks: range) -> tuple[float, float, float, float]:
         end_s = min(blocks.stop, duration_s)
-        return blocks.start, end_s, start_s + blocks.start, min(start_s + end_s, sealed_s)
+        # An encoder's padding runs past what a lossy copy took from its parent.
+        last_s = parent.kept.stop if parent else sealed_s
+        return blocks.start, end_s, start_s + blocks.start, min(start_s + end_s, last_s)
 
     withheld = [times(blocks) for blocks in runs_of(i for i in present if i in muted)]
     if start_s:

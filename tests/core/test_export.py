@@ -6,7 +6,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import f2seal
-from core.takes import RATE, codes, decode, ffmpeg, noise, parts, seal_bytes, write_wav
+from core.takes import (
+    RATE,
+    codes,
+    decode,
+    ffmpeg,
+    noise,
+    parts,
+    run,
+    seal_bytes,
+    sidecar,
+    write_wav,
+)
 from f2seal import F2SealError
 from f2seal.exporting.selection import select
 from f2seal.wire.leaf import Leaf
@@ -189,3 +200,21 @@ def test_a_derived_copy_never_outranks_its_parent(capture, identity, stranger, t
     finding = f2seal.check(tmp_path / "web.wav")
     assert finding.verdict == "unproven"
     assert "audio.parent_unproven" in codes(finding)
+
+
+def test_a_lossy_copy_proves_nothing_of_what_was_withheld(capture, identity, tmp_path):
+    audio = f2seal.export(capture, tmp_path / "web.mp3", end_s=3, identity=identity).finding.audio
+    assert [(s.sealed_start_s, s.sealed_end_s) for s in audio.proven] == [(0, 3)]
+
+
+def test_a_copy_is_not_written_beside_another_recordings_sidecar(long, tmp_path):
+    sidecar(tmp_path / "cut.wav").write_bytes(seal_bytes(long))
+    with pytest.raises(F2SealError, match=r"cut.wav.f2seal already exists"):
+        f2seal.export(long, tmp_path / "cut.wav", end_s=3)
+    assert not (tmp_path / "cut.wav").exists()
+
+
+def test_an_excerpt_warns_of_the_notes_in_an_earlier_seal(take, identity, tmp_path):
+    f2seal.seal(take, identity, notes=["The source is named at 0:03"])
+    f2seal.seal(take, identity, again=True)
+    assert "notes are still in it" in run("export", take, "-o", tmp_path / "cut.wav", "--to", 2)

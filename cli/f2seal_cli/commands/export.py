@@ -72,9 +72,14 @@ def _privacy(exported: f2seal.Exported) -> list[str]:
     if exported.holds_evidence:
         lines.append("Its seal holds a record of the face's movement. --no-evidence omits that.")
     finding = exported.finding
-    noted = (finding.seal and finding.seal.notes) or any(c.notes for c in finding.countersignatures)
-    if finding.audio.changes and noted:
+    every = (finding, *finding.other_seals)
+    if any(each.audio.changes for each in every) and any(map(_has_notes, every)):
         lines.append("The signed notes are still in it, whatever they say of what was withheld.")
     if finding.audio.status is f2seal.AudioStatus.DERIVED and not finding.time.stamps:
         lines.append("It has a seal of its own, with no timestamp. `f2seal stamp` adds one.")
     return lines
+
+
+def _has_notes(finding: f2seal.Finding) -> bool:
+    signed = (finding.seal, *finding.countersignatures)
+    return any(each and each.notes for each in signed)
