@@ -131,7 +131,10 @@ def _line(check: LoggedCheck, difference: Difference) -> str:
         case Difference.CHANGED if found.sha256:
             return f"{path}: its bytes differ from those at the last audit"
         case Difference.CHANGED:
-            return f"{path}: the same seal, now with audio {found.audio} and time {found.time}"
+            return (
+                f"{path}: the same seal, but other parts of the audio, or a timestamp or "
+                f"countersignature less (audio {found.audio}, time {found.time})"
+            )
         case Difference.MOVED:
             return f"{inert(check.moved_from)} -> {path}"
     return path

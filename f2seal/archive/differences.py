@@ -62,7 +62,8 @@ def _against(now: Observation, before: Observation) -> list[Difference]:
         return [Difference.FAILING]
     other_audio = (now.audio, now.edits) != (before.audio, before.edits)  # an excerpt, say
     stamp_lost = before.time == TimeStatus.STAMPED and now.time != TimeStatus.STAMPED
-    return [Difference.CHANGED] if other_audio or stamp_lost or _other_bytes(now, before) else []
+    lost = stamp_lost or set(before.additions.split()) - set(now.additions.split())
+    return [Difference.CHANGED] if other_audio or lost or _other_bytes(now, before) else []
 
 
 def _other_bytes(now: Observation, before: Observation) -> bool:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -10,7 +11,7 @@ from f2seal.archive.check_all import check_entry, unreadable
 from f2seal.archive.fadgi import audio_md5
 from f2seal.archive.skipping import Skipped
 from f2seal.archive.walk import Entry
-from f2seal.checking.findings import AudioStatus, Finding
+from f2seal.checking.findings import AudioStatus, Finding, TimeFinding
 from f2seal.keys.trust import Trust
 from f2seal.progress import Progress
 from f2seal.recording import SIDECAR_SUFFIX, reason
@@ -47,6 +48,8 @@ class Observation:
     """Of the audio alone. None if it was not asked for, and empty if the file has none."""
     speaker_asked: bool = False
     stamp: str = ""
+    additions: str = ""
+    """A mark for each timestamp and countersignature, with spaces between."""
 
     @property
     def broken(self) -> bool:
@@ -120,4 +123,21 @@ def _describe(finding: Finding) -> Observation:
         message=message.encode(errors="backslashreplace").decode(),
         edits=json.dumps(edits) if edits else "",
         seals=" ".join(sorted({each.seal.id.hex() for each in every if each.seal})),
+        additions=" ".join(sorted({mark for each in every for mark in _additions(each)})),
     )
+
+
+def _additions(finding: Finding) -> Iterator[str]:
+    """The seal's signature does not cover these, so only the log can show that one has gone."""
+    seal_id = finding.seal.id.hex() if finding.seal else None
+    signatures: list[tuple[object, TimeFinding]] = [(None, finding.time)]
+    for number, each in enumerate(finding.countersignatures):
+        said = [number, each.signer.fingerprint, each.time.claimed, each.notes]
+        signatures.append((said, each.time))
+        yield _mark(seal_id, said)
+    for signature, time in signatures:
+        yield from (_mark(seal_id, signature, stamp.at, stamp.authority) for stamp in time.stamps)
+
+
+def _mark(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, default=times.time_to_json).encode()).hexdigest()[:32]

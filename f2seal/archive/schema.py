@@ -56,6 +56,7 @@ _STEPS = (
         content TEXT  -- its seal ids or else its SHA-256, as last seen
     ) WITHOUT ROWID;
     """,
+    "ALTER TABLE checks ADD COLUMN additions TEXT NOT NULL DEFAULT '';",
 )
 
 

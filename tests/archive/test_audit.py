@@ -317,3 +317,11 @@ def test_a_flac_has_the_md5_of_its_wav_and_an_mp3_has_none(library):
     flac, mp3, wav = records("audit", "lib", "--log", "log.db", "--md5", expect=3)[:3]
     assert flac["md5"] == wav["md5"] == (library / "a.flac").read_bytes()[26:42].hex()
     assert mp3["md5"] is None
+
+
+def test_a_countersignature_that_is_gone_is_a_change(audited, identity):
+    before = sidecar(audited / "a.wav").read_bytes()
+    f2seal.countersign(audited / "a.wav", identity, notes=["Received"])
+    assert differing(expect=0) == {}
+    sidecar(audited / "a.wav").write_bytes(before)
+    assert differing(expect=1) == {"a.wav": "changed"}
