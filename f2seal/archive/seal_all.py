@@ -15,7 +15,7 @@ from f2seal.errors import AlreadySealed, F2SealError
 from f2seal.keys.identity import Identity
 from f2seal.keys.store import current_registration
 from f2seal.progress import Progress, unreported
-from f2seal.recording import StrPath, errors_naming, sidecar_of
+from f2seal.recording import SIDECAR_SUFFIX, StrPath, errors_naming, sidecar_of
 from f2seal.sealing.seal import Sealed, seal
 from f2seal.wire.statement import require_notes
 from f2seal_formats import FormatError, NotAudioError, open_audio
@@ -83,6 +83,8 @@ def _seal_entry(entry: Entry, progress: Progress, **options: Any) -> Sealing | S
         return _refused(entry, entry.reason)
     if entry.kind is Kind.ORPHAN:
         return _refused(entry, "the recording is missing: only its sidecar is here.")
+    if entry.kind is Kind.NAMED and path.suffix == SIDECAR_SUFFIX:
+        return _refused(entry, "it is a sidecar. Name the recording that it lies beside.")
     try:
         if entry.kind is not Kind.NAMED and (skipped := _skip_unless_audio(path)):
             return skipped

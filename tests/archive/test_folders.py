@@ -247,3 +247,8 @@ def test_packed_rows_come_back_in_order():
     for row in rows:
         packed.append(row)
     assert (len(packed), list(packed)) == (2500, rows)
+
+
+def test_a_sidecar_that_is_named_gets_no_sidecar_of_its_own(sealed):
+    assert "it is a sidecar" in run("seal", "lib/a.wav.f2seal", "--sidecar", expect=2).stderr
+    assert not list(sealed.glob("*.f2seal.f2seal"))
