@@ -10,7 +10,9 @@ import pytest
 import soundfile
 
 import f2seal
+from core.authorities import serving
 from f2seal import EventKind, SpanFinding, SpeakerStatus, Verdict
+from local_authority import LocalAuthority
 from recorder.rig import ON_HEADSET, PATIENCE_S, finish, in_terminal, plugged_in, run, start
 from recorder.rooms import RATE_HZ, Filtered, Paced, Plain, Tapped, Worn, hall, talking
 
@@ -47,6 +49,14 @@ def test_the_probe_fades_in_at_the_saved_level_and_pitch_in_one_ear(identity):
     room = Tapped(Plain())
     run(room, "record", "right.wav", "--device", "headset", "--seconds", 2)
     assert not room.played.any()
+
+
+def test_a_take_is_stamped_as_it_is_sealed(identity, folder, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with serving(LocalAuthority(folder / "tsa")) as tsa:
+        assert "Stamped" in record(Plain(), "take.wav", 1, "--tsa", tsa.url).stdout
+    f2seal.TrustStore().add_root(*f2seal.read_roots(tsa.root))
+    assert f2seal.check("take.wav").time.status is f2seal.TimeStatus.STAMPED
 
 
 def test_no_setting_passes_the_cap(identity):
