@@ -1,5 +1,6 @@
 """The chunk lists of RIFF, Wave64 and AIFF: walking them, and writing them out with a seal."""
 
+import re
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,6 +10,11 @@ from .edge_tags import mentions_gain, trailing_tags_size
 from .errors import DamagedError
 from .limits import check_count
 from .region import Piece, Region
+
+_RECORDING = re.compile(
+    rb"(RIFF|RIFX|RF64|BW64)....WAVE|riff\x2e\x91\xcf\x11|FORM....AIF[FC]|fLaC[\0\x80]|OggS\0",
+    re.DOTALL,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,6 +117,8 @@ def walk(
     after_audio = False
 
     def chunk_at(offset: int) -> Chunk | None:
+        if after_audio and _RECORDING.match(file.read(offset, 12)):
+            raise DamagedError("a second recording follows the first, and a seal would miss it")
         header = dialect.read_header(file, offset)
         if header is None or not _is_name(header[0]):
             return None

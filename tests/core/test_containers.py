@@ -63,3 +63,16 @@ def test_no_change_that_is_heard_leaves_the_audio_intact(sealed_as, tmp_path, su
         else:
             caught += 1
     assert caught > len(variants) / 2
+
+
+@pytest.mark.parametrize("sidecar", [False, True])
+@pytest.mark.parametrize("suffix", ["wav", "aiff", "w64"])
+def test_a_recording_joined_to_a_sealed_one_is_not_passed(take, identity, suffix, sidecar):
+    path = take.with_name(f"first.{suffix}")
+    ffmpeg("-i", take, path)
+    second = path.read_bytes()
+    f2seal.seal(path, identity, sidecar=sidecar)
+    path.write_bytes(path.read_bytes() + second)
+    finding = f2seal.check(path)
+    assert finding.verdict == ("failed" if sidecar else "error")
+    assert "a second recording follows" in finding.problems[0].message
