@@ -103,16 +103,18 @@ class Registration:
             raise F2SealError(f"{path}: not a usable registration: {reason}.") from error
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the file to hand out. It replaces nothing but another registration."""
+        """Write the file to hand out. It replaces nothing but a registration of the same key."""
         from f2seal_formats import atomic_write
 
         target = Path(path)
         if target.exists():
             try:
-                Registration.load(target)
+                existing = Registration.load(target)
             except F2SealError:
                 raise F2SealError(
                     f"{target} exists and is not a registration. Nothing was changed."
                 ) from None
+            if existing.public_key != self.public_key:
+                raise F2SealError(f"{target} is another key's registration. Nothing was changed.")
         with atomic_write(target, overwrite=True) as file:
             file.write(self.encoded)

@@ -77,3 +77,11 @@ def test_saving_a_registration_replaces_only_a_registration(identity, take, tmp_
 def test_a_wearer_who_was_never_enrolled_is_refused(identity, take):
     with pytest.raises(F2SealError, match="no registration for Guest"):
         f2seal.seal(take, identity, wearer="Guest")
+
+
+def test_a_registration_never_replaces_someone_elses(identity, stranger, tmp_path):
+    theirs = f2seal.current_registration(home=stranger.home)
+    theirs.save(tmp_path / "desk.f2reg")
+    with pytest.raises(f2seal.F2SealError, match="another key's"):
+        f2seal.current_registration().save(tmp_path / "desk.f2reg")
+    assert (tmp_path / "desk.f2reg").read_bytes() == theirs.encoded
