@@ -90,9 +90,9 @@ def _timeline(finding: Finding) -> Iterator[Section]:
 
 
 def _digests(finding: Finding, request: Request) -> Iterator[Row]:
-    if request.seal_file:
-        yield Row("Seal file", (inert(request.seal_file),))
-        yield Row("Its SHA-256", (_sha256(request.seal_file),), fixed_width=True)
+    for path in request.seal_files:
+        yield Row("Seal file", (inert(path),))
+        yield Row("Its SHA-256", (_sha256(path),), fixed_width=True)
     if finding.seal:
         yield Row("Seal id", (finding.seal.id.hex(),), fixed_width=True)
         if finding.seal.parent_id:

@@ -66,8 +66,8 @@ class PendingReport:
             raise F2SealError(f"no report was written to {self.out}: {reason(error)}") from error
 
     def _state(self) -> list[tuple[int, ...]]:
-        paths = (self.request.path, self.request.seal_file)
-        found = [path.stat() for path in paths if path and path.exists()]
+        paths = (self.request.path, *self.request.seal_files)
+        found = [path.stat() for path in paths if path.exists()]
         return [(s.st_dev, s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in found]
 
 

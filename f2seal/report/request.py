@@ -5,7 +5,7 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from f2seal.recording import sidecar_of
+from f2seal.recording import is_seal_file, sidecar_of
 from f2seal.wording.text import inert
 
 
@@ -18,10 +18,13 @@ class Request:
     speaker: bool
 
     @property
-    def seal_file(self) -> Path | None:
+    def seal_files(self) -> tuple[Path, ...]:
         """Where seals are kept apart from the recording."""
-        sidecar = sidecar_of(self.path)
-        return self.seal or (sidecar if os.path.isfile(sidecar) else None)  # noqa: PTH113
+        given = (self.seal,) if self.seal else ()
+        if self.seal and is_seal_file(self.seal):
+            return given
+        sidecar = sidecar_of(self.seal or self.path)
+        return (*given, sidecar) if os.path.isfile(sidecar) else given  # noqa: PTH113
 
     @property
     def command(self) -> str:

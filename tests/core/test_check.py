@@ -1,3 +1,4 @@
+import hashlib
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -210,3 +211,10 @@ def test_a_given_recording_brings_all_its_seals(sealed, stranger, tmp_path):
     assert [finding.verdict, *(o.verdict for o in finding.other_seals)] == ["unproven", "verified"]
     f2seal.attach_seal(copy, sealed)
     assert f2seal.check(copy).verdict == "unproven"
+
+
+def test_a_report_hashes_the_sidecar_of_a_given_recording(beside, tmp_path):
+    copy = write_wav(tmp_path / "copy.wav", noise(3.5))
+    f2seal.write_report(copy, tmp_path / "report.html", seal=beside)
+    digest = hashlib.sha256(sidecar(beside).read_bytes()).hexdigest()
+    assert digest in (tmp_path / "report.html").read_text()
