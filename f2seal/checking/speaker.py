@@ -8,6 +8,7 @@ from itertools import chain, islice, repeat
 from typing import TYPE_CHECKING
 
 from f2seal.checking.comparison import Comparison
+from f2seal.checking.cuts import Scores, doubt_beside_cuts
 from f2seal.checking.problems import Code, Problem
 from f2seal.checking.survey import Survey
 from f2seal.errors import F2SealError
@@ -55,7 +56,8 @@ def examine_speaker(
     ]
     if problems:
         return NOT_CHECKED, problems
-    if survey.whole and not seal.statement.parent and Agreement.NOT_RECOMPUTED in agreements:
+    whole = survey.whole and not seal.statement.parent
+    if whole and Agreement.NOT_RECOMPUTED in agreements:
         problems.append(Problem(Code.SPEAKER_NOT_RECOMPUTED, "Some scores were not recomputed."))
 
     from f2seal.speaker.spans import judge
@@ -74,6 +76,8 @@ def examine_speaker(
     except F2SealError as error:
         message = f"The sealed speaker scores cannot be read: {error}"
         return NOT_CHECKED, [Problem(Code.SPEAKER_SCORE_DIFFERS, message)]
+    if not whole and seal.statement.speaker is SpeakerStatus.PARTLY_LIVE:
+        finding = _held_to_its_cuts(finding, seal, model)
     finding, limits = _held_to_the_whole(finding, seal, survey)
     return finding, limits + problems
 
@@ -87,8 +91,7 @@ def _reexamine(comparison: Comparison, seal: Seal, model: SpeakerModel) -> list[
     from f2seal.speaker.examine import reexamine
 
     # The scores were made with the whole recording around them, so what is absent is marked.
-    before = seal.held.start + (parent.kept.start if parent else 0)
-    after = (parent.blocks if parent else statement.blocks) - before - len(seal.held)
+    before, after = _absent_blocks(seal)
     muted = _muted_in_parent(seal)
     present = (
         (to_float(block.data, statement.format), leaf.attestation)
@@ -104,6 +107,13 @@ def _reexamine(comparison: Comparison, seal: Seal, model: SpeakerModel) -> list[
         master=parent is None,
     )
     return list(agreements)[before : before + len(seal.held)]
+
+
+def _absent_blocks(seal: Seal) -> tuple[int, int]:
+    """How many of the whole recording's lie before the file's first, and after its last."""
+    statement, parent = seal.statement, seal.statement.parent
+    before = seal.held.start + (parent.kept.start if parent else 0)
+    return before, (parent.blocks if parent else statement.blocks) - before - _attested_blocks(seal)
 
 
 def _muted_in_parent(seal: Seal) -> set[int]:
@@ -123,6 +133,17 @@ def _scores(seal: Seal) -> Iterator[bytes | None]:
     muted = _muted_in_parent(seal)
     for leaf in islice(seal.leaves(), seal.held.start, seal.held.stop):
         yield leaf.attestation.score if leaf and leaf.index not in muted else None
+
+
+def _held_to_its_cuts(finding: SpeakerFinding, seal: Seal, model: SpeakerModel) -> SpeakerFinding:
+    from f2seal.speaker.spans import judge
+
+    def alone(scores: Scores) -> SpeakerFinding:
+        return judge(scores, model=model, duration_s=len(scores))
+
+    before, after = _absent_blocks(seal)
+    scores = list(islice(_scores(seal), _attested_blocks(seal)))
+    return doubt_beside_cuts(finding, scores, alone, cut_before=before > 0, cut_after=after > 0)
 
 
 def _held_to_the_whole(finding: SpeakerFinding, seal: Seal, survey: Survey) -> SpeakerAnswer:

@@ -214,3 +214,35 @@ def test_a_c2pa_manifest_carries_the_speaker_finding(record, identity):
         "partly_live",
         "0.0-2.0 live; 2.0-4.0 not_live",
     )
+
+
+def forgiving_judge(scores, **options):
+    """As the real one: a guest's second or two is outweighed by the wearer's, even across a gap."""
+    scores = list(scores)
+    lead = scores.count(b"W") - scores.count(b"g")
+    if scores.count(b"g") <= 2 and lead > 0:
+        scores = [b"W" if score == b"g" else score for score in scores]
+    return replace(judge(scores, **options), score=lead)
+
+
+@pytest.mark.parametrize(
+    ("cut", "live"),
+    [
+        ({"mute": [(4, 6), (7, 9)]}, [(0, 4), (9, 13)]),
+        ({"end_s": 5}, [(0, 4)]),
+        ({"start_s": 8}, [(1, 5)]),
+    ],
+)
+@pytest.mark.parametrize("derived", [False, True])
+def test_a_cut_cannot_make_a_guests_words_the_wearers(
+    record, examination, identity, tmp_path, cut, live, derived
+):
+    examination.judge = forgiving_judge
+    out = tmp_path / "cut.wav"
+    f2seal.export(record("WWWWgggggWWWW"), out, probe=not derived, identity=identity, **cut)
+    speaker = f2seal.check(out).speaker
+    shown = [span for span in speaker.spans if span.finding == "live"]
+    assert speaker.status == "partly_live"
+    assert {i for span in shown for i in range(int(span.start_s), int(span.end_s))} == {
+        i for start, end in live for i in range(start, end)
+    }
