@@ -24,6 +24,7 @@ LOST_AFTER_S = 0.3  # longer than a fricative, which can drown the probe
 MIN_RUN_S = 0.5
 MIN_SNR = 9.0  # of one sweep against the template
 MAX_PHASE_ERROR = 1.2  # radians; a slip of one sample is about twice this
+MAX_WRONG_SIGNS = 3  # in a second
 TEMPLATE_MEMORY = 0.9  # per second
 
 
@@ -193,17 +194,18 @@ class _Tracker:
         template = run.template / (np.linalg.norm(run.template) + 1e-20)
         match = (spectra * template.conj()) @ self.lags * band.cells
         fit, phase = power(match), np.angle(match[:, 0])
-        heard = (
-            (fit[:, 0] * band.cells > MIN_SNR)
-            & (fit[:, 0] > 0.6 * fit.max(axis=1))
-            & (np.abs(phase) < MAX_PHASE_ERROR)
-        )
+        in_place = (fit[:, 0] * band.cells > MIN_SNR) & (fit[:, 0] > 0.6 * fit.max(axis=1))
+        heard = in_place & (np.abs(phase) < MAX_PHASE_ERROR)
 
         patience = max(round(LOST_AFTER_S * self.slots), 3)
         marks = np.concatenate([[run.end - 1], numbers[heard], [run.next + count]])
-        silences = np.flatnonzero(np.diff(marks) > patience)
-        if len(silences):
-            heard &= numbers <= marks[silences[0]]
+        losses = marks[:-1][np.diff(marks) > patience][:1].tolist()
+        # When whole sweeps are lost, the rest arrive on time, and only their signs are wrong.
+        negated = numbers[in_place & (np.abs(phase) > np.pi - MAX_PHASE_ERROR)]
+        if self.nonce is not None and len(negated) >= MAX_WRONG_SIGNS:
+            losses.append(negated[0])
+        if losses:
+            heard &= numbers <= min(losses)
         run.origin, run.next = run.start_of(run.next + count), run.next + count
         if heard.any():
             if not len(run.numbers):
@@ -217,7 +219,7 @@ class _Tracker:
             run.fit_clock()
             latest = match[heard, 0].conj() @ spectra[heard] / heard.sum()
             run.template = TEMPLATE_MEMORY * run.template + (1 - TEMPLATE_MEMORY) * latest
-        return not len(silences) and abs(run.period / band.period - 1) < MAX_DRIFT
+        return not losses and abs(run.period / band.period - 1) < MAX_DRIFT
 
     def next_lock(self) -> Lock:
         band = self.band

@@ -5,7 +5,7 @@ from collections.abc import Generator
 from dataclasses import dataclass
 from threading import Event
 
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+from threadpoolctl import threadpool_limits
 
 from f2seal.echo.tracker import track
 from f2seal.errors import F2SealError

@@ -14,5 +14,6 @@ def try_out(model: SpeakerModel) -> None:
     slots = model.probe.sweeps_per_block
     heard = Lock(0, (Stretch(0, slots, 0.0, 0.0, 0, False),))  # or the networks would be skipped
     evidence = Evidence(heard, Evidence.absent(slots).codes)
-    silence = Features(evidence, joined([None], slots), np.zeros(slots, np.float32))
+    zeros = np.zeros(slots, np.float32)
+    silence = Features(evidence, joined([None], slots), zeros, zeros, zeros)
     next(load_networks(model).score([silence]))

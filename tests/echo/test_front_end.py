@@ -109,6 +109,14 @@ def test_the_probe_is_found_again_after_lost_samples(lost, nonce):
     assert min(swing(cirs[:3])[0], swing(cirs[4:])[0]) > 0.85
 
 
+@pytest.mark.parametrize("sweeps", [1, 2, 4])
+def test_the_code_is_found_again_after_whole_sweeps_are_lost(sweeps):
+    samples = np.delete(capture(seconds=8.2, nonce=b"n"), slice(160_000, 160_000 + 1200 * sweeps))
+    cirs = front_end(samples[: 8 * 48000], nonce=b"n")
+    assert heard(cirs).mean() > 0.95
+    assert [s.continues for cir in cirs for s in cir.lock.stretches].count(False) == 2
+
+
 def test_a_gap_of_zeros_is_marked_and_nothing_else():
     samples = capture(seconds=8)
     samples[3 * 48000 : 5 * 48000] = 0

@@ -92,4 +92,5 @@ def _loss(pair: Pair, batch: Material, size: EchoSize, rng: torch.Generator) -> 
 
 def _matches(signal: Tensor) -> Tensor:
     """(batch, rows, steps) as one flat vector for each run of MATCH_STEPS."""
-    return signal.unflatten(2, (-1, MATCH_STEPS)).transpose(1, 2).flatten(2).flatten(0, 1)
+    runs: Tensor = signal.unflatten(2, (-1, MATCH_STEPS))
+    return runs.transpose(1, 2).flatten(2).flatten(0, 1)
