@@ -280,7 +280,7 @@ def sealed_under(eve, tmp_path, monkeypatch):
 
     def seal(hostile):
         def attest(blocks, **_):
-            return (Attestation(b"evidence", bytes([32, 32, 127] * 5)) for _ in blocks)
+            return (Attestation(b"evidence", bytes([32, 0, 32, 127] * 5)) for _ in blocks)
 
         path = registration(eve, hostile, tmp_path / "eve.f2reg")
         take = write_wav(tmp_path / "take.wav", noise(3, rate=48_000), rate=48_000)
