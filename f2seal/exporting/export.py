@@ -1,6 +1,5 @@
 """Exporting a sealed recording, so that the copy can still be checked."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +14,8 @@ from f2seal.keys.identity import Identity
 from f2seal.keys.registration import Registration
 from f2seal.keys.trust import Trust
 from f2seal.progress import Progress, unreported
-from f2seal.recording import Place, Recording, StrPath, errors_naming, open_recording, sidecar_of
+from f2seal.recording import Place, Recording, StrPath, errors_naming, open_recording
+from f2seal.sealing.placing import require_new
 from f2seal.verdict import Verdict
 from f2seal.wire.stream import Seal, read_seals
 from f2seal_formats import Audio
@@ -101,13 +101,7 @@ def _container_of(out: Path) -> str:
     if container not in _LOSSLESS + _LOSSY:
         suffixes = ", ".join(f".{name}" for name in _LOSSLESS + _LOSSY)
         raise F2SealError(f"{out}: the name must end in one of {suffixes}.")
-    if out.exists():
-        raise F2SealError(f"{out} already exists. Nothing was changed.")
-    if os.path.lexists(sidecar_of(out)):
-        raise F2SealError(
-            f"{sidecar_of(out)} already exists, and the copy would be checked against it. "
-            "Choose another name."
-        )
+    require_new(out)
     if not out.parent.is_dir():
         raise F2SealError(f"{out}: its folder does not exist.")
     return container

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from f2seal.credentials.presence import holds_credentials
@@ -21,6 +23,16 @@ def refuse_to_break_credentials(path: StrPath, advice: str) -> None:
         raise F2SealError(
             f"it holds Content Credentials (C2PA), which this would break. {advice} "
             "Nothing was changed."
+        )
+
+
+def require_new(out: StrPath) -> None:
+    if Path(out).exists():
+        raise F2SealError(f"{out} already exists. Nothing was changed.")
+    if os.path.lexists(sidecar_of(out)):
+        raise F2SealError(
+            f"{sidecar_of(out)} already exists, and the copy would be checked against it. "
+            "Choose another name."
         )
 
 
@@ -42,7 +54,9 @@ def embed(
 
 
 def write_sidecar(path: StrPath, stream: BinaryIO, *, overwrite: bool) -> None:
-    with lock(path) as held, atomic_write(sidecar_of(path), overwrite=overwrite) as file:
+    # A seal holds snatches of the audio, so no one may read it who may not read that.
+    mode = Path(path).stat().st_mode & 0o666 | 0o600
+    with lock(path) as held, atomic_write(sidecar_of(path), overwrite=overwrite, mode=mode) as file:
         stream.seek(0)
         shutil.copyfileobj(stream, file)
         held.require_unchanged()

@@ -24,7 +24,7 @@ from f2seal.recording import Place, Recording, StrPath, errors_naming, open_reco
 from f2seal.sealing.attest import fill_draft
 from f2seal.sealing.draft import Draft, spool
 from f2seal.sealing.journal import Journal
-from f2seal.sealing.placing import embed, refuse_to_break_credentials, write_sidecar
+from f2seal.sealing.placing import embed, refuse_to_break_credentials, require_new, write_sidecar
 from f2seal.sealing.signing import authority_of, sign_draft, signing_registration
 from f2seal.speaker.findings import SpeakerFinding
 from f2seal.verdict import Verdict
@@ -100,8 +100,8 @@ def seal(
         audio = _audio_to_seal(recording, sidecar, resources)
         if recording.streams and not again:
             raise AlreadySealed("it is already sealed, and was left alone. --again adds a seal.")
-        if out is not None and Path(out).exists():
-            raise F2SealError(f"{out} already exists. Nothing was changed.")
+        if out is not None:
+            require_new(out)
         kept = _streams_to_keep(recording, out, sidecar)
         earlier = _newest_id(kept)
         remarks = [note.message for note in audio.notes] + _earlier_remarks(recording, trust)

@@ -37,6 +37,18 @@ def test_an_existing_output_is_never_replaced(take, identity, tmp_path):
     assert (tmp_path / "precious.wav").read_bytes() == b"precious"
 
 
+def test_a_copy_is_not_made_beside_another_files_sidecar(take, identity, tmp_path):
+    sidecar(tmp_path / "copy.wav").write_bytes(b"left over")
+    with pytest.raises(F2SealError, match="would be checked against it"):
+        f2seal.seal(take, identity, out=tmp_path / "copy.wav")
+    assert not (tmp_path / "copy.wav").exists()
+
+
+def test_a_private_recording_gets_a_private_sidecar(take, identity):
+    take.chmod(0o400)
+    assert f2seal.seal(take, identity, sidecar=True).path.stat().st_mode & 0o777 == 0o600
+
+
 @pytest.mark.parametrize("first", [False, True])
 @pytest.mark.parametrize("second", [False, True])
 def test_a_sealed_file_is_left_alone_unless_again(take, identity, stranger, first, second):
