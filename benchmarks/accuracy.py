@@ -102,7 +102,8 @@ def main() -> None:
             flush=True,
         )
 
-    print("\n| Case | Clips | Live | Any span live | Any span not live | EER |\n" + "|---" * 6 + "|")
+    print("\n| Case | Clips | Live | Any span live | Any span not live | EER |")
+    print("|---" * 6 + "|")
     print_rows(trials)
     for variant, attacks in varied.items():
         print_rows([trial for trial in trials if trial.case is Case.HONEST] + attacks, variant)
