@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-WIDTH = 48
+WIDTH = 32
 MOVEMENT = 16  # the dimensions in which echo and speech are compared
 DILATIONS = (1, 2)  # 0.4 s of context
 

@@ -13,8 +13,6 @@ from f2seal_models.compact.signals import GAIN, NEAR, PARTS, SLOTS_PER_S, noise_
 
 TAPS = PARTS // 2
 REFIT_RADIANS = (0.2, 0.9)
-# Now and then a wearing turns the jaw's echo right round, and its wearer must not be accused.
-ODD_REFIT_SHARE, ODD_REFIT_EXTRA_RADIANS = 0.3, 1.15
 
 
 @dataclass(frozen=True)
@@ -69,7 +67,7 @@ class EchoSize:
 
 
 def refitted(batch: Material, size: EchoSize, rng: torch.Generator) -> Material:
-    """As if the headset had been put on again: its taps turned, mixed and scaled."""
+    """As if the headset had been put on again: the taps turned a little, and mixed a little."""
     items = len(batch.parts)
 
     def normal(*shape: int) -> Tensor:
@@ -77,16 +75,14 @@ def refitted(batch: Material, size: EchoSize, rng: torch.Generator) -> Material:
 
     least, most = REFIT_RADIANS
     radians = least + (most - least) * torch.rand(items, 1, generator=rng)
-    odd = torch.rand(items, 1, generator=rng) < ODD_REFIT_SHARE
-    radians += odd * ODD_REFIT_EXTRA_RADIANS
     turn = radians * (0.8 * normal(1) + 0.6 * normal(TAPS))
     mixing = torch.diag_embed(turn.cos().repeat_interleave(2, 1))
     real, imaginary = torch.arange(0, PARTS, 2), torch.arange(1, PARTS, 2)
     mixing[:, imaginary, real], mixing[:, real, imaginary] = turn.sin(), -turn.sin()
     shares = torch.outer(size.profile, size.profile) / size.profile.square().norm()
-    blend = radians[..., None] / 2
-    mixing += blend * shares * normal(PARTS, PARTS)
-    mixing *= (0.3 * normal(1, 1)).exp() / (1 + blend**2 / 2).sqrt()
+    mixing = (mixing + radians[..., None] / 2 * shares * normal(PARTS, PARTS)) * (
+        0.2 * normal(1, 1)
+    ).exp()
     parts = batch.parts.clone()
     parts[:, GAIN].clamp_(-2 * size.scale, 2 * size.scale)  # beyond this it is gain, not face
     return replace(batch, parts=mixing @ parts)

@@ -17,12 +17,12 @@ from f2seal_models.compact.signature import Signature
 
 STEP_SLOTS = SLOTS_PER_S // STEPS_PER_BLOCK
 
-# The movement cue runs from -10 for unrelated speech to 10 for the wearer's own.
+# The movement cue runs from about -9.5 for unrelated speech to 10.5 for the wearer's own.
 MOVEMENT_RANGE = 20.0
-MOVEMENT_BOUNDARY = 0.5
+MOVEMENT_BOUNDARY = 0.475
 # Another face also fits the speech less well than the wearer's, which the face cue takes in.
 FACE_FROM_MOVEMENT = 0.15
-USUAL_MOVEMENT = 6.0
+USUAL_MOVEMENT = 6.5
 
 
 @dataclass(frozen=True)
