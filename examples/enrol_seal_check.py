@@ -8,7 +8,7 @@ from f2seal_models import Subject, enroll
 
 with tempfile.TemporaryDirectory() as name:
     folder = Path(name)
-    Subject.built_in(0).write_folder(folder / "captures", seconds=15, takes=1)
+    Subject.built_in(0).write_folder(folder / "captures", seconds=20, takes=1)
 
     # The signer.
     identity = f2seal.create_identity("Newsdesk", passphrase="an example", home=folder / "signer")

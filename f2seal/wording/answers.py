@@ -41,7 +41,10 @@ _SPEAKER = {
     SpeakerStatus.LIVE: "Live. The speech matches the facial movement of {wearer}.",
     SpeakerStatus.PARTLY_LIVE: "Partly live. Only some speech matches the face of {wearer}.",
     SpeakerStatus.NOT_LIVE: "Not the wearer speaking. It does not match the face of {wearer}.",
-    SpeakerStatus.INCONCLUSIVE: "Inconclusive. Too little speech, or too faint an echo, to say.",
+    SpeakerStatus.INCONCLUSIVE: (
+        "Inconclusive. Too little speech, too much noise, or a face that may or may not be the "
+        "wearer's."
+    ),
     SpeakerStatus.NOT_ATTESTED: "Not examined. There is no evidence of who spoke.",
     SpeakerStatus.NOT_CHECKED: "Not examined.",
 }

@@ -16,7 +16,7 @@ from f2seal_models.simulator.speech import RATE_HZ, Speech, talk
 from f2seal_models.simulator.subject import Subject
 
 NAME = "Demo talker"
-TAKE_S = 15
+HONEST_S, DUBBED_S = 20, 15
 CUT_S = (6.0, 7.5)
 DUB_S = (5.0, 10.0)
 PICTURE = "dubbed.png"
@@ -47,7 +47,7 @@ def run_demo(folder: Path, progress: Progress = unreported) -> Iterator[Scene]:
         return f2seal.check(path, registrations=given, seal=seal, home=folder / "checker")
 
     honest, edited, dubbed = (folder / f"{name}.wav" for name in ("honest", "edited", "dubbed"))
-    take = subject.capture(Case.HONEST, TAKE_S)
+    take = subject.capture(Case.HONEST, HONEST_S)
     write_sound(honest, [take], rate_hz=RATE_HZ)
     f2seal.seal(honest, identity)
     story = "An honest take: a new wearing, and sentences that enrolment never heard."
@@ -73,7 +73,7 @@ def run_demo(folder: Path, progress: Progress = unreported) -> Iterator[Scene]:
 
 
 def _dubbed(subject: Subject, rng: np.random.Generator) -> Speech:
-    spoken = talk(subject.unseen, TAKE_S, rng)
+    spoken = talk(subject.unseen, DUBBED_S, rng)
     played = talk(subject.taught, DUB_S[1] - DUB_S[0], rng)
     samples = spoken.samples.copy()
     samples[round(DUB_S[0] * RATE_HZ) :][: len(played.samples)] = played.samples

@@ -63,7 +63,7 @@ def test_a_signer_enrols_from_a_minute_and_a_checker_needs_no_torch(site, tmp_pa
     signer("init", "--name", "Newsdesk")
     assert "not shown live: " in signer("enroll", *captures)
     signer("registration", "desk.f2reg")
-    signer("simulate", "sim", "--takes", "1", "--seconds", "15")
+    signer("simulate", "sim", "--takes", "1")
     signer("seal", "sim/honest/1.wav", "sim/replay/1.wav")
 
     assert checker("check", "sim/honest/1.wav", expect=3).startswith("UNPROVEN")

@@ -23,7 +23,7 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
     "--case", type=click.Choice([c.value for c in Case]), help="For one capture. Default: honest."
 )
 @click.option(
-    "--seconds", default="15", metavar="N", show_default=True, help="Of each test capture."
+    "--seconds", default="20", metavar="N", show_default=True, help="Of each test capture."
 )
 @click.option("--take", type=click.IntRange(0), default=0, help="For one capture: which wearing.")
 @click.option("--takes", type=click.IntRange(1), default=3, help="For a folder: captures per case.")
