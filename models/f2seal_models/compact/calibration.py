@@ -103,7 +103,7 @@ def choose_cues(clips: Sequence[Clip]) -> tuple[Cue, Cue]:
         live=-4.0,
         live_margin=2.0 * chance,
         not_live=0.0,
-        not_live_margin=0.8 * honest,
+        not_live_margin=1.1 * honest,
         switch_cost=10.0,
         weight=3.0,  # the surer cue: speech that fails it ranks below any doubt about the face
     )
@@ -115,7 +115,7 @@ def choose_cues(clips: Sequence[Clip]) -> tuple[Cue, Cue]:
         "it is the wearer's face",
         live=-0.5,
         live_margin=4.0,
-        not_live=min(-2.0, float(own.mean() - 3 * own.std()) - boundary),
+        not_live=min(-4.0, float(own.mean() - 3 * own.std()) - boundary),
         not_live_margin=2.0,
         switch_cost=15.0,
         boundary=boundary,
