@@ -7,10 +7,12 @@ import struct
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO, Self, cast
 
 from f2seal.errors import F2SealError
+from f2seal.recording import sidecar_of
 from f2seal_formats import AudioFormat, atomic_write, write_audio
 from f2seal_formats.chunks import LITTLE
 from f2seal_formats.wav import SEAL_CHUNK, SIZE_ELSEWHERE
@@ -115,9 +117,16 @@ class GrowingFile:
             raise
 
     def restore_if_deleted(self) -> bool:
-        """A file that was deleted while it was open can still be read back."""
+        """A file that was deleted while it was open can still be read back.
+
+        If another file has its name by now, `path` changes to a free one beside it.
+        """
         if os.fstat(self._file.fileno()).st_nlink:
             return False
+        asked, numbers = self.path, count(2)
+        asked.parent.mkdir(parents=True, exist_ok=True)
+        while os.path.lexists(self.path) or os.path.lexists(sidecar_of(self.path)):
+            self.path = asked.with_stem(f"{asked.stem}-{next(numbers)}")
         self._file.seek(0)
         with atomic_write(self.path) as copy:
             shutil.copyfileobj(self._file, copy)

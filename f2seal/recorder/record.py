@@ -114,12 +114,12 @@ def record(
             else:
                 file.close()
                 journal.close()
-                sealed = seal(path, identity, tsa=authority, progress=progress)
+                sealed = seal(file.path, identity, tsa=authority, progress=progress)
         except (F2SealError, FormatError, OSError) as error:
-            why = broke_off or reason(error).removeprefix(f"{path}: ")
+            why = broke_off or reason(error).removeprefix(f"{file.path}: ")
             raise F2SealError(
-                f"{path} holds {session.written_frames / probe.rate_hz:.1f} s and is playable, "
-                f"but not sealed: {why} Put that right, then run `f2seal seal` on it."
+                f"{file.path} holds {session.written_frames / probe.rate_hz:.1f} s and is "
+                f"playable, but not sealed: {why} Put that right, then run `f2seal seal` on it."
             ) from error
     whole = {Concern.SILENCE: not listener.sounded, Concern.LOUDSPEAKERS: listener.loudspeakers}
     return Recorded(sealed, broke_off, tuple(concern for concern in whole if whole[concern]))
@@ -191,8 +191,7 @@ class _Session:
         return broke_off
 
     def _hand_on(self, data: bytes) -> None:
-        if self.written_frames <= self.listener.band.rate_hz:
-            self.journal.add_opening(data)
+        self.journal.add_block(data)
         self.examiner.add(Block(data, len(data) // self.examiner.draft.format.frame_bytes))
 
     def _status(self) -> Status:

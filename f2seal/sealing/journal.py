@@ -3,6 +3,7 @@
 A journal lies in the signer's home, not beside the recording: it vouches that a nonce was fresh,
 so it must not be something that another person can hand over with a file. It is one JSON object
 to a line, and finds its recording by the first second of audio, which outlasts a rename.
+The digests of the later seconds keep it from vouching for a copy that was edited since.
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ import json
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 FOLDER = "takes"
 _SAME_EVENT_S = 0.5
+_UNSYNCED_BLOCKS = 2  # after a power cut, the last of a file may not be what was written
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,19 @@ class Take:
     """The digest of the first block, unless that is silence, which any take may start with."""
     finished: bool = False
     events: tuple[Event, ...] = ()
+    blocks: dict[int, str] = field(default_factory=dict)
+    """Digests by index. A full disk or a power cut leaves some out."""
+
+    def fits(self, audio: Audio) -> bool:
+        """Whether the seconds that were noted are unchanged, as far as the file reaches."""
+        changed_from = None
+        for index, block in enumerate(audio.blocks()):
+            digest = _digest(block.data)
+            if changed_from is None and self.blocks.get(index, digest) != digest:
+                changed_from = index
+            if changed_from is not None and index - changed_from >= _UNSYNCED_BLOCKS:
+                return False
+        return True
 
     def signed_events(self, heard: ProbeEvents, duration_s: float) -> tuple[Event, ...]:
         events = [e for e in (*self.events, *heard.until(duration_s)) if e.start_s <= duration_s]
@@ -64,6 +79,7 @@ class Journal:
             raise F2SealError("it is still being recorded. Nothing was changed.") from None
         self._take = _parse(self._file.read())
         self._events = list(self._take.events)
+        self._blocks = 0
 
     @classmethod
     def begin(cls, take: Take, home: Path) -> Journal:
@@ -97,7 +113,8 @@ class Journal:
         unnamed = opening is None or (audio.format.frames or 0) < 2 * audio.format.rate_hz
         for _, file, take in sorted(takes, key=lambda found: found[0], reverse=True):
             same_place = unnamed and take.path == os.path.realpath(path)
-            if same_place if take.opening is None else take.opening == opening:
+            begins_alike = same_place if take.opening is None else take.opening == opening
+            if begins_alike and take.fits(audio):
                 return cls(file)
         return None
 
@@ -105,8 +122,11 @@ class Journal:
     def take(self) -> Take:
         return replace(self._take, events=tuple(self._events))
 
-    def add_opening(self, first_block: bytes) -> None:
-        self._append({"opening": _opening(first_block)}, sync=True)
+    def add_block(self, data: bytes) -> None:
+        if not self._blocks:
+            self._append({"opening": _opening(data)}, sync=True)
+        self._append({"block": [self._blocks, _digest(data)]})
+        self._blocks += 1
 
     def add_event(self, event: Event) -> None:
         self._events.append(event)
@@ -135,19 +155,25 @@ class Journal:
         self.close()
 
 
+def _digest(block: bytes) -> str:
+    return hashlib.sha256(block).hexdigest()
+
+
 def _opening(first_block: bytes) -> str | None:
-    return hashlib.sha256(first_block).hexdigest() if any(first_block) else None
+    return _digest(first_block) if any(first_block) else None
 
 
 def _parse(data: bytes) -> Take:
     fields: dict[str, Any] = {}
-    events = []
+    events, blocks = [], []
     for text in data.splitlines():
         with suppress(ValueError):  # a line that a crash or a full disk cut short
             line = json.loads(text)
             fields |= line
             if "event" in line:
                 events.append(Event(*line["event"]))
+            if "block" in line:
+                blocks.append(line["block"])
     return Take(
         fields["path"],
         bytes.fromhex(fields["registration"]),
@@ -157,6 +183,7 @@ def _parse(data: bytes) -> Take:
         fields.get("opening"),
         fields.get("finished", False),
         tuple(events),
+        dict(blocks),
     )
 
 

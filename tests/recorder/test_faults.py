@@ -85,6 +85,19 @@ def test_another_recording_under_a_killed_takes_name_gets_none_of_its_journal(id
     assert not f2seal.check("take.wav").seal.coded_probe
 
 
+def test_a_killed_take_that_was_edited_gets_none_of_its_journal(identity):
+    kill_at(8, Plain(), "take.wav")
+    samples = soundfile.read("take.wav", dtype="int32")[0]
+    soundfile.write("cut.wav", np.delete(samples, slice(120_000, 150_000)), RATE_HZ, "PCM_24")
+    assert f2seal.seal("cut.wav", identity).events == ()
+    assert not f2seal.check("cut.wav").seal.coded_probe
+
+    samples[-RATE_HZ:] = 0  # as a power cut may leave it
+    soundfile.write("take.wav", samples, RATE_HZ, "PCM_24")
+    f2seal.seal("take.wav", identity)
+    assert f2seal.check("take.wav").seal.coded_probe
+
+
 @pytest.mark.parametrize("name", ["take.wav", "take.flac"])
 def test_a_full_disk_leaves_all_that_fitted(identity, name):
     room_bytes = 500_000

@@ -1,4 +1,7 @@
 import json
+import os
+import pty
+import shutil
 import signal
 import subprocess
 import sys
@@ -142,6 +145,39 @@ def test_a_take_in_progress_is_not_sealed_and_survives_being_deleted(identity, f
         process.terminate()
         finish(process)
     assert f2seal.check("take.wav").audio.sealed_duration_s > 3
+
+
+@pytest.mark.parametrize("name_taken", [True, False])
+def test_a_take_survives_the_loss_of_its_folder_or_its_name(identity, folder, name_taken):
+    begun, day = Event(), folder / "day"
+    day.mkdir()
+    room = Tapped(Paced(Plain(), from_s=2), lambda seconds: seconds > 4 and begun.set())
+    with plugged_in(room):
+        process = start("record", "day/take.wav", *ON_HEADSET)
+        assert begun.wait(PATIENCE_S)
+        shutil.rmtree(day)
+        if name_taken:
+            day.mkdir()
+            (day / "take.wav").write_bytes(b"precious")
+        process.terminate()
+        kept = "day/take-2.wav" if name_taken else "day/take.wav"
+        assert f"Sealed {kept}" in finish(process).stdout
+    assert f2seal.check(kept).seal.coded_probe
+    assert not name_taken or (day / "take.wav").read_bytes() == b"precious"
+
+
+def test_a_flac_is_sealed_though_its_terminal_was_closed(identity):
+    begun = Event()
+    room = Tapped(Paced(Plain(), from_s=2), lambda seconds: seconds > 4 and begun.set())
+    ours, theirs = pty.openpty()
+    with plugged_in(room):
+        process = start("record", "take.flac", *ON_HEADSET, stdout=theirs, stderr=theirs)
+        os.close(theirs)
+        assert begun.wait(PATIENCE_S)
+        os.close(ours)
+        process.send_signal(signal.SIGHUP)
+        process.wait(PATIENCE_S)
+    assert f2seal.check("take.flac").verdict is Verdict.VERIFIED
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """f2seal record"""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import click
 
@@ -66,7 +66,8 @@ def command(
 
         def sealing(stage: str, done: float, total: float | None) -> None:
             screen.close()
-            status.report(stage, done, total)
+            with suppress(OSError):  # a terminal that was closed must not cost the seal
+                status.report(stage, done, total)
 
         recorded = f2seal.record(
             out,
@@ -80,7 +81,7 @@ def command(
             watch=screen.show,
             progress=sealing,
         )
-    show_sealed(out, recorded.sealed)
+    show_sealed(str(recorded.sealed.path), recorded.sealed)
     print_row("Headset", *(CONCERNS[concern] for concern in recorded.concerns))
     if recorded.broke_off:
         print_error(f"the take broke off: {recorded.broke_off} All before that is kept and sealed.")
