@@ -1,5 +1,3 @@
-import signal
-
 import pytest
 
 import f2seal
@@ -20,11 +18,3 @@ def identity():
 @pytest.fixture
 def enrolled(identity, model):
     return f2seal.register(identity, model)
-
-
-@pytest.fixture(autouse=True)
-def hangups_are_heard():
-    """Under nohup, a recorder would inherit the choice to ignore them, and never stop."""
-    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)
-    yield
-    signal.signal(signal.SIGHUP, before)
