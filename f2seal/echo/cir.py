@@ -21,7 +21,6 @@ from f2seal.probe import sweep_signs
 FACE_TAPS = range(-2, 6)  # in cells after the direct path; 7.6 cm each for the default probe
 REFERENCE_REACH_S = 1.5
 REFERENCE_BLOCKS = 2
-CIR_CONTEXT_BLOCKS = REFERENCE_BLOCKS + 1  # a sweep can straddle two blocks
 NOISE_TAPS = 24
 WEAK_BIN_FLOOR = 0.02  # keeps a notch in the response from amplifying noise
 CLEAN_NOISE = 1e-3  # sweeps cleaner than this weigh alike in the reference

@@ -19,7 +19,6 @@ BAND_RANGE_HZ = (80.0, 7600.0)  # far below the probe, so that no echo reaches t
 WINDOW_S = 0.05
 RANGE_DB = 60.0  # kept below the loudest speech nearby
 LEVEL_BLOCKS = 2
-SPECTROGRAM_CONTEXT_BLOCKS = LEVEL_BLOCKS + 1
 PEAK_REACH_S = 0.5
 FADING_DB = 30.0  # a second beyond that
 ABOVE_FLOOR_DB = 12.0  # speech stands this far above the quietest moment nearby,

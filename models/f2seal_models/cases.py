@@ -11,5 +11,4 @@ class Case(StrEnum):
     IMPOSTOR = "impostor"  # another person wears the headset and speaks
 
 
-ATTACKS = tuple(case for case in Case if case is not Case.HONEST)
 ENROLMENT_FOLDER = "enroll"  # beside a folder named for each case
