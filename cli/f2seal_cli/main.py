@@ -42,7 +42,7 @@ EXTRAS = {
     "cluster": {"dask", "distributed"},
     "report": {"jinja2", "markupsafe", "PIL", "typst"},
     "record": {"sounddevice"},
-    "train": {"matplotlib", "scipy", "torch"},
+    "train": {"matplotlib", "scipy", "sklearn", "torch"},
 }
 
 
