@@ -4,11 +4,10 @@ from collections import deque
 from dataclasses import dataclass
 
 from f2seal.echo.band import Band, Samples
-from f2seal.echo.cir import derive_cir
-from f2seal.echo.evidence import Evidence
 from f2seal.echo.tracker import Lock
 from f2seal.speaker.features import with_speech
 from f2seal.speaker.findings import SpanFinding, SpeakerStatus
+from f2seal.speaker.front_end import load_front_end
 from f2seal.speaker.model import SpeakerModel
 from f2seal.speaker.spans import judge
 
@@ -39,8 +38,10 @@ class Glancer:
 
     def glance(self) -> Glance:
         """Of the last `SEGMENT_S` blocks."""
-        evidence = map(Evidence.quantise, derive_cir(self._window, self._band, self._nonce))
-        features = with_speech(evidence, (samples for samples, _ in self._window), self._band)
+        front_end = load_front_end(self._model.front_end)
+        evidence = front_end.derive(self._window, self._band, self._nonce)
+        heard = (samples for samples, _ in self._window)
+        features = with_speech(evidence, heard, self._band, front_end)
         scores = [block.score for block in self._networks.score(features)][-SEGMENT_S:]
         found = judge(scores, model=self._model, duration_s=len(scores))
         spoken = {span.finding for span in found.spans} - {SpanFinding.SILENCE}

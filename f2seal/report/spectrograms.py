@@ -10,13 +10,13 @@ from PIL import Image, ImageOps
 
 from f2seal.checking.findings import Finding
 from f2seal.echo.band import Band
-from f2seal.echo.evidence import Evidence
 from f2seal.errors import F2SealError
 from f2seal.recording import Recording, open_recording
 from f2seal.report.document import Figure, Picture
 from f2seal.report.request import Request
-from f2seal.speaker.features import Signal, finite, with_speech
+from f2seal.speaker.features import finite, with_speech
 from f2seal.speaker.findings import Span, SpanFinding
+from f2seal.speaker.front_end import Signal, load_front_end
 from f2seal.speaker.model import CONTEXT_BLOCKS, SpeakerModel
 from f2seal.speaker.networks import Scored, load_networks
 from f2seal.wire.stream import Seal, read_seals
@@ -67,16 +67,17 @@ def _figure(span: Span, audio: Audio, seal: Seal, model: SpeakerModel) -> Figure
 
 def _score(blocks: range, audio: Audio, seal: Seal, model: SpeakerModel) -> list[Scored]:
     format, band = audio.format, Band(model.probe, audio.format.rate_hz)
+    front_end = load_front_end(model.front_end)
     leaves = islice(seal.leaves(), seal.held.start + blocks.start, seal.held.start + blocks.stop)
     evidence = (
-        Evidence.from_bytes(leaf.attestation.evidence if leaf else b"", band, format.channels)
+        front_end.parse(leaf.attestation.evidence if leaf else b"", band, format.channels)
         for leaf in leaves
     )
     samples = (
         finite(to_float(audio.read_frames(index * format.rate_hz, format.rate_hz), format))
         for index in blocks
     )
-    return list(load_networks(model).score(with_speech(evidence, samples, band)))
+    return list(load_networks(model).score(with_speech(evidence, samples, band, front_end)))
 
 
 def _png(spectrogram: Signal) -> bytes:

@@ -7,12 +7,12 @@ from itertools import groupby, repeat
 import numpy as np
 
 from f2seal.echo.band import Band, Samples, carries
-from f2seal.echo.cir import derive_cir
 from f2seal.echo.context import fork
 from f2seal.echo.evidence import Evidence
 from f2seal.errors import F2SealError
 from f2seal.speaker.features import capture_features, finite, with_speech
 from f2seal.speaker.findings import Agreement, Attestation
+from f2seal.speaker.front_end import load_front_end
 from f2seal.speaker.model import CONTEXT_BLOCKS, SpeakerModel
 from f2seal.speaker.networks import BATCH_BLOCKS, load_networks
 
@@ -35,7 +35,8 @@ def attest(
     """
     if not carries(model.probe, rate_hz):
         return (Attestation() for _ in blocks)
-    features = capture_features(blocks, Band(model.probe, rate_hz), nonce)
+    band, front_end = Band(model.probe, rate_hz), load_front_end(model.front_end)
+    features = capture_features(blocks, band, front_end, nonce)
     return (
         Attestation(block.features.evidence.to_bytes(), block.score)
         for block in load_networks(model, batch_blocks).score(features)
@@ -78,30 +79,32 @@ def _compare(
         for _, sealed in blocks:
             yield Agreement.AGREES if sealed == Attestation() else Agreement.EVIDENCE_DIFFERS
         return
-    band = Band(model.probe, rate_hz)
+    band, front_end = Band(model.probe, rate_hz), load_front_end(model.front_end)
+    absent = Evidence.absent(model.probe.sweeps_per_block, front_end.columns)
     claims: deque[tuple[bytes, bool]] = deque()  # each score, and whether its evidence parsed
     derives: deque[bool] = deque()
 
     def parsed() -> Iterator[tuple[Samples, Evidence]]:
         for samples, sealed in blocks:
             try:
-                evidence = Evidence.from_bytes(sealed.evidence, band, samples.shape[1])
+                evidence = front_end.parse(sealed.evidence, band, samples.shape[1])
             except F2SealError:
                 evidence = None
             claims.append((sealed.score, evidence is not None))
-            yield finite(samples), evidence or Evidence.absent(model.probe.sweeps_per_block)
+            yield finite(samples), evidence or absent
 
     def held_to_the_audio(pairs: Iterator[tuple[Samples, Evidence]]) -> Iterator[Evidence]:
         ahead, behind = fork(pairs)
-        fresh = derive_cir(((samples, sealed.lock) for samples, sealed in ahead), band, nonce)
+        fresh = front_end.derive(((samples, sealed.lock) for samples, sealed in ahead), band, nonce)
         for _, sealed in behind:
-            derives.append(not master or not Evidence.quantise(next(fresh)).differs_from(sealed))
+            derives.append(not master or not front_end.differs(next(fresh), sealed))
             if not master:
                 next(ahead)
             yield sealed
 
     for_echo, for_speech = fork(parsed())
-    features = with_speech(held_to_the_audio(for_echo), (pair[0] for pair in for_speech), band)
+    heard = (samples for samples, _ in for_speech)
+    features = with_speech(held_to_the_audio(for_echo), heard, band, front_end)
     tolerance = model.tolerance * (1 if master else DERIVED_TOLERANCE_FACTOR)
     for block in load_networks(model).score(features):
         (score, readable), derived = claims.popleft(), derives.popleft()

@@ -1,22 +1,16 @@
 """What the networks are given for each block: the evidence, and the speech heard with it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from f2seal.echo.band import Band, Samples
-from f2seal.echo.cir import derive_cir
 from f2seal.echo.context import fork, on_one_thread
-from f2seal.echo.evidence import COLUMNS, Evidence
+from f2seal.echo.evidence import Evidence
 from f2seal.echo.tracker import track
-from f2seal.speaker.spectrogram import BANDS, Spectrogram, spectrograms
-
-Signal = NDArray[np.float32]
-
-ROWS = {"echo": COLUMNS - 1, "snr_db": 1, "mel": BANDS, "speech": 1}
-"""Each network input by name, and its rows. All are float32 (rows, slots)."""
+from f2seal.speaker.front_end import FrontEnd, Inputs, Signal
+from f2seal.speaker.spectrogram import Spectrogram, spectrograms
 
 SPEECH_EDGE_DB = 6.0  # the speech decision is soft, so that rounding cannot flip it
 SAME_SPEECH_CORRELATION = (0.4, 0.6)
@@ -35,7 +29,7 @@ class Features:
     """
 
     evidence: Evidence
-    inputs: dict[str, Signal]
+    inputs: Inputs
     unheard: Signal
     level_db: Signal
     audible: Signal
@@ -48,26 +42,28 @@ def finite(block: Samples) -> Samples:
 
 
 def capture_features(
-    blocks: Iterable[Samples], band: Band, nonce: bytes | None = None
+    blocks: Iterable[Samples], band: Band, front_end: FrontEnd, nonce: bytes | None = None
 ) -> Iterator[Features]:
     """The whole front end, on one-second blocks of float32 (frames, channels)."""
     ours, theirs = fork(track(map(finite, blocks), band, nonce))
-    evidence = map(Evidence.quantise, derive_cir(ours, band, nonce))
-    return with_speech(evidence, (block for block, _ in theirs), band)
+    evidence = front_end.derive(ours, band, nonce)
+    return with_speech(evidence, (block for block, _ in theirs), band, front_end)
 
 
 def with_speech(
-    evidence: Iterable[Evidence], blocks: Iterable[Samples], band: Band
+    evidence: Iterable[Evidence], blocks: Iterable[Samples], band: Band, front_end: FrontEnd
 ) -> Iterator[Features]:
-    speech_side = spectrograms(blocks, band.rate_hz, band.probe.sweeps_per_block)
-    for echo, heard in on_one_thread(zip(evidence, speech_side, strict=True)):
+    ours, theirs = fork(blocks)
+    speech_side = spectrograms(ours, band.rate_hz, band.probe.sweeps_per_block)
+    sides = zip(evidence, speech_side, front_end.speech_inputs(theirs, band), strict=True)
+    for echo, heard, more in on_one_thread(sides):
         channel = echo.lock.channel
         speech = np.clip(heard.speech_db / SPEECH_EDGE_DB + 0.5, 0, 1)
         inputs = {
-            "echo": echo.taps.view(np.float32).T,
-            "snr_db": echo.snr_db[None],
+            **front_end.echo_inputs(echo),
             "mel": heard.mel[channel].T,
             "speech": speech[channel][None],
+            **{name: rows[channel] for name, rows in more.items()},
         }
         audible = np.interp(heard.contrast_db[channel], MASKED_CONTRAST_DB, (MASKED, 1))
         unheard, level_db = _unheard(heard, speech, channel), heard.level_db.max(axis=0)
@@ -86,8 +82,8 @@ def _unheard(heard: Spectrogram, speech: Signal, channel: int) -> Signal:
     return np.asarray((speech * different[:, None]).max(axis=0), np.float32)
 
 
-def joined(blocks: Iterable[Features | None], slots: int) -> dict[str, Signal]:
-    """The inputs of consecutive blocks, end to end. An absent block is all zeros."""
-    absent = {name: np.zeros((rows, slots), np.float32) for name, rows in ROWS.items()}
+def joined(blocks: Sequence[Features | None]) -> Inputs:
+    """The inputs of consecutive blocks, end to end. Any but one may be absent, and is zeros."""
+    absent = {name: np.zeros_like(rows) for name, rows in next(filter(None, blocks)).inputs.items()}
     inputs = [absent if block is None else block.inputs for block in blocks]
-    return {name: np.concatenate([block[name] for block in inputs], axis=1) for name in ROWS}
+    return {name: np.concatenate([block[name] for block in inputs], axis=1) for name in absent}

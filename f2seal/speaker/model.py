@@ -8,7 +8,9 @@ from f2seal.errors import F2SealError
 from f2seal.probe import Probe
 from f2seal.wire.cbor import Malformed, expect, expect_map
 
-FRONT_END_VERSION = 1
+FRONT_ENDS = {  # each module holds a `FRONT_END`; one that changes takes a new name
+    "taps": "f2seal.speaker.front_ends.taps",
+}
 STEPS_PER_BLOCK = 5
 NETWORK_CONTEXT_BLOCKS = 3
 CONTEXT_BLOCKS = NETWORK_CONTEXT_BLOCKS + 3  # the spectrogram and the CIR each reach three more
@@ -58,15 +60,16 @@ class SpeakerModel:
     cues: tuple[Cue, ...]
     rates: tuple[ErrorRate, ...] = ()
     tolerance: int = 2  # quantiser steps by which a recomputed score may differ
+    front_end: str = "taps"
 
     def to_cbor(self) -> dict[str, Any]:
-        return asdict(self) | {"front_end": FRONT_END_VERSION}
+        return asdict(self)
 
     @classmethod
     def from_cbor(cls, value: object) -> "SpeakerModel":
-        keys = {member.name for member in fields(cls)} | {"front_end"}
+        keys = {member.name for member in fields(cls)}
         given = expect_map(value, "the speaker model", keys=keys)
-        if given.get("front_end") != FRONT_END_VERSION:
+        if (front_end := _plain(given.get("front_end"), str, "the front end")) not in FRONT_ENDS:
             raise F2SealError("its speaker model was made by a newer f2seal. Upgrade to use it.")
         model = cls(
             wearer=_plain(given.get("wearer"), str, "the wearer"),
@@ -77,6 +80,7 @@ class SpeakerModel:
             cues=_records(Cue, given.get("cues"), MAX_CUES),
             rates=_records(ErrorRate, given.get("rates"), MAX_RATES),
             tolerance=_plain(given.get("tolerance"), int, "the tolerance"),
+            front_end=front_end,
         )
         if not model.cues or not 0 <= model.tolerance <= MAX_TOLERANCE:
             raise Malformed("the speaker model has no cue, or too wide a tolerance")

@@ -9,7 +9,8 @@ from itertools import chain, islice, repeat
 import numpy as np
 import onnxruntime
 
-from f2seal.speaker.features import ROWS, Features, Signal, joined
+from f2seal.speaker.features import Features, joined
+from f2seal.speaker.front_end import Signal, load_front_end
 from f2seal.speaker.graph import Shape, UnsafeGraph, vet
 from f2seal.speaker.model import NETWORK_CONTEXT_BLOCKS, STEPS_PER_BLOCK, SpeakerModel
 from f2seal.speaker.scores import CUE_STEPS, QUIETEST_DB, SHARE_STEPS
@@ -54,9 +55,10 @@ class Networks:
         self._batch = batch_blocks
         blocks = batch_blocks + 2 * NETWORK_CONTEXT_BLOCKS
         slots, steps = blocks * self._slots, blocks * STEPS_PER_BLOCK
-        shapes: dict[str, Shape] = {name: (1, rows, slots) for name, rows in ROWS.items()}
+        front_end = load_front_end(model.front_end)
+        shapes: dict[str, Shape] = {n: (1, rows, slots) for n, rows in front_end.rows.items()}
         # The generator never hears the speech.
-        self._generator = _Graph(model.generator, {n: shapes[n] for n in ("echo", "snr_db")})
+        self._generator = _Graph(model.generator, {n: shapes[n] for n in front_end.echo_rows})
         self._verifier = _Graph(model.verifier, self._generator.shapes | shapes)
         if (
             self._generator.shapes.get("inferred") != (1, BANDS, slots)
@@ -83,7 +85,7 @@ class Networks:
         clarity = np.zeros((1, blocks * STEPS_PER_BLOCK), np.float32)
         inferred = np.zeros((BANDS, blocks * self._slots), np.float32)
         if any(block and block.evidence.lock.stretches for block in window):
-            inputs = {name: rows[None] for name, rows in joined(window, self._slots).items()}
+            inputs = {name: rows[None] for name, rows in joined(window).items()}
             generated = self._generator.run(inputs)
             verified = self._verifier.run(generated | inputs)
             cues, clarity = (

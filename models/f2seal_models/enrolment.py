@@ -1,10 +1,12 @@
 """Enrolment: reading a wearer's captures, refusing poor ones, and training an engine on them."""
 
 import hashlib
+import inspect
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
+from typing import Any
 
 import numpy as np
 
@@ -12,41 +14,78 @@ from f2seal import F2SealError, Probe, Progress, SpeakerModel
 from f2seal.echo.band import Band, Samples, carries
 from f2seal.progress import reported_blocks, unreported
 from f2seal.speaker.features import Features, capture_features
+from f2seal.speaker.front_end import load_front_end
 from f2seal.speaker.model import STEPS_PER_BLOCK
 from f2seal_formats import FormatError, open_audio, to_float
 
-ENGINES = {"compact": "f2seal_models.compact.engine"}
-DEFAULT_ENGINE = "compact"
-
-MIN_WEARINGS = 2
-MIN_SPEECH_S = 35.0  # in all; a minute of talking holds 40 to 50 s between its pauses
-MIN_WEARING_SPEECH_S = 5.0
 MIN_PROBE_SHARE = 0.8
 MIN_SNR_DB = 15.0
-ADVICE = (
-    "Record at least a minute of talking, better five, over four captures, taking the headset "
-    "off and putting it on again between them."
-)
+HEADSET_PROBE = Probe()
+
+
+@dataclass(frozen=True)
+class Engine:
+    """What an engine learns from.
+
+    Its `module` holds `train(wearings, *, wearer, probe, progress)`, whose other keywords are the
+    engine's options.
+    """
+
+    module: str
+    front_end: str
+    probe: Probe = HEADSET_PROBE
+    min_wearings: int = 2
+    min_speech_s: float = 35.0  # in all; a minute of talking holds 40 to 50 s between its pauses
+    min_wearing_speech_s: float = 5.0
+    advice: str = (
+        "Record at least a minute of talking, better five, over four captures, taking the headset "
+        "off and putting it on again between them."
+    )
+
+
+ENGINES = {
+    "compact": Engine("f2seal_models.compact.engine", "taps"),
+}
+DEFAULT_ENGINE = "compact"
+
+
+def engine_named(name: str) -> Engine:
+    if name not in ENGINES:
+        raise F2SealError(f"there is no engine {name!r}. Choose from: {', '.join(ENGINES)}.")
+    return ENGINES[name]
 
 
 @dataclass(frozen=True)
 class Wearing:
-    """One capture, after the front end."""
+    """One capture, after an engine's front end."""
 
     name: str
     blocks: Sequence[Features]
+    engine: str = DEFAULT_ENGINE
 
     @classmethod
-    def of(cls, name: str, blocks: Iterable[Samples], rate_hz: int, probe: Probe) -> "Wearing":
+    def of(
+        cls,
+        name: str,
+        blocks: Iterable[Samples],
+        rate_hz: int,
+        probe: Probe,
+        engine: str = DEFAULT_ENGINE,
+    ) -> "Wearing":
         if not carries(probe, rate_hz):
             raise F2SealError(
                 f"{name}: at {rate_hz} Hz it cannot hold the probe. Record at 48 or 96 kHz."
             )
-        return cls(name, list(capture_features(blocks, Band(probe, rate_hz))))
+        front_end = load_front_end(engine_named(engine).front_end)
+        return cls(name, list(capture_features(blocks, Band(probe, rate_hz), front_end)), engine)
 
     @classmethod
     def read(
-        cls, path: str | os.PathLike[str], probe: Probe, progress: Progress = unreported
+        cls,
+        path: str | os.PathLike[str],
+        probe: Probe,
+        progress: Progress = unreported,
+        engine: str = DEFAULT_ENGINE,
     ) -> "Wearing":
         try:
             with open_audio(path) as audio:
@@ -54,7 +93,7 @@ class Wearing:
                     raise F2SealError(f"{path}: enrolment needs WAV, AIFF or FLAC, as recorded.")
                 blocks = reported_blocks(audio, f"Reading {path}", progress)
                 samples = (to_float(block.data, audio.format) for block in blocks)
-                return cls.of(str(path), samples, audio.format.rate_hz, probe)
+                return cls.of(str(path), samples, audio.format.rate_hz, probe, engine)
         except FormatError as error:
             raise F2SealError(f"{path}: {error}") from error
 
@@ -67,8 +106,11 @@ class Wearing:
         """What makes it unfit to learn from, and what to do about it."""
         if not any(block.evidence.lock.stretches for block in self.blocks):
             yield "the probe is not in it. Play `f2seal probe` in the headset while you record."
-        elif self.speech_s < MIN_WEARING_SPEECH_S:
-            yield f"it holds only {self.speech_s:.0f} s of speech. Talk for 15 s or more in each."
+        elif self.speech_s < (least_s := ENGINES[self.engine].min_wearing_speech_s):
+            yield (
+                f"it holds only {self.speech_s:.0f} s of speech. "
+                f"Talk for {3 * least_s:.0f} s or more in each."
+            )
         else:
             snr_db = np.concatenate(
                 [b.inputs["snr_db"][b.inputs["speech"] > 0] for b in self.blocks]
@@ -92,27 +134,38 @@ def enroll(
     engine: str = DEFAULT_ENGINE,
     probe: Probe | None = None,
     progress: Progress = unreported,
+    **options: Any,
 ) -> SpeakerModel:
-    """Learn a wearer from one capture per wearing. Hand the result to `f2seal.register`."""
-    if engine not in ENGINES:
-        raise F2SealError(f"there is no engine {engine!r}. Choose from: {', '.join(ENGINES)}.")
-    probe = probe or Probe()
-    wearings = [c if isinstance(c, Wearing) else Wearing.read(c, probe, progress) for c in captures]
-    _require_enough(wearings)
-    model: SpeakerModel = import_module(ENGINES[engine]).train(
-        [wearing.blocks for wearing in wearings], wearer=wearer, probe=probe, progress=progress
-    )
-    return model
+    """Learn a wearer from one capture per wearing. Hand the result to `f2seal.register`.
+
+    `options` are the engine's own: its model card lists them.
+    """
+    chosen = engine_named(engine)
+    train = import_module(chosen.module).train
+    if unknown := options.keys() - inspect.signature(train).parameters.keys():
+        raise F2SealError(f"the {engine} engine has no option {min(unknown)!r}.")
+    probe = probe or chosen.probe
+    wearings = [
+        c if isinstance(c, Wearing) else Wearing.read(c, probe, progress, engine) for c in captures
+    ]
+    _require_enough(wearings, chosen)
+    blocks = [wearing.blocks for wearing in wearings]
+    model: SpeakerModel = train(blocks, wearer=wearer, probe=probe, progress=progress, **options)
+    return replace(model, front_end=chosen.front_end)
 
 
-def _require_enough(wearings: Sequence[Wearing]) -> None:
+def _require_enough(wearings: Sequence[Wearing], engine: Engine) -> None:
     seen: dict[bytes, Wearing] = {}
+    advice = engine.advice
     for wearing in wearings:
+        if ENGINES[wearing.engine].front_end != engine.front_end:
+            raise F2SealError(f"{wearing.name} was read for the {wearing.engine} engine.")
         for fault in wearing.faults():
             raise F2SealError(f"{wearing.name}: {fault}")
         if (first := seen.setdefault(wearing.digest(), wearing)) is not wearing:
-            raise F2SealError(f"{first.name} and {wearing.name} are the same capture. {ADVICE}")
-    if (speech_s := sum(wearing.speech_s for wearing in wearings)) < MIN_SPEECH_S:
-        raise F2SealError(f"the captures hold only {speech_s:.0f} s of speech. {ADVICE}")
-    if len(wearings) < MIN_WEARINGS:
-        raise F2SealError(f"one wearing leaves none on which to test the result. {ADVICE}")
+            raise F2SealError(f"{first.name} and {wearing.name} are the same capture. {advice}")
+    if (speech_s := sum(wearing.speech_s for wearing in wearings)) < engine.min_speech_s:
+        raise F2SealError(f"the captures hold only {speech_s:.0f} s of speech. {advice}")
+    if len(wearings) < engine.min_wearings:
+        few = "one wearing leaves none" if len(wearings) == 1 else "these wearings leave too few"
+        raise F2SealError(f"{few} on which to test the result. {advice}")

@@ -10,6 +10,7 @@ from f2seal import Span, SpanFinding, SpeakerModel
 from f2seal.echo.band import Band
 from f2seal.echo.cir import FACE_TAPS
 from f2seal.speaker.features import Features
+from f2seal.speaker.front_ends.taps import taps_of
 from f2seal.speaker.networks import load_networks
 from f2seal.speaker.spectrogram import BANDS
 
@@ -35,7 +36,7 @@ def draw_examination(
     figure.suptitle(title)
     echo, inferred, real, timeline = figure.subplots(4, sharex=True, height_ratios=[3, 3, 3, 1])
 
-    taps = np.concatenate([block.evidence.taps for block in blocks])
+    taps = np.concatenate([taps_of(block.evidence) for block in blocks])
     taps[:, FACE_TAPS.index(0)].real = 0  # the microphone's gain
     cell_cm = 100 * Band(model.probe, model.probe.rate_hz).cell_m
     detours = (FACE_TAPS.start - 0.5) * cell_cm, (FACE_TAPS.stop - 0.5) * cell_cm

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from f2seal import F2SealError, Probe
 from f2seal.echo.band import Band
 from f2seal.echo.cir import FACE_TAPS, derive_cir
-from f2seal.echo.evidence import Evidence
 from f2seal.echo.tracker import track
 from f2seal.probe import sweep_signs
+from f2seal.speaker.front_ends.taps import FRONT_END, quantise, taps_of
 
 PROBE = Probe()
 ECHO, ECHO_HZ = 0.1, 3.0
@@ -183,14 +183,14 @@ def test_the_lock_holds_on_a_real_recording_with_a_hand_at_the_phone(shared):
 
 def test_evidence_is_small_and_keeps_the_taps():
     cir = front_end(capture())[2]
-    data = Evidence.quantise(cir).to_bytes()
+    data = quantise(cir).to_bytes()
     assert len(data) <= 2000
-    again = Evidence.from_bytes(data, Band(PROBE, 48000), channels=1)
+    again = FRONT_END.parse(data, Band(PROBE, 48000), channels=1)
     assert again.lock == cir.lock
-    assert np.abs(again.taps - cir.taps).max() < 0.004
+    assert np.abs(taps_of(again) - cir.taps).max() < 0.004
 
 
-GOOD = Evidence.quantise(front_end(capture(seconds=3))[1]).to_bytes()
+GOOD = quantise(front_end(capture(seconds=3))[1]).to_bytes()
 
 
 @settings(max_examples=150)
@@ -199,7 +199,7 @@ def test_damaged_evidence_is_refused_or_stays_within_its_block(at, patch, trimme
     data = (GOOD[:at] + patch + GOOD[at + len(patch) :])[: len(GOOD) - trimmed]
     band = Band(PROBE, 48000)
     try:
-        evidence = Evidence.from_bytes(data, band, channels=1)
+        evidence = FRONT_END.parse(data, band, channels=1)
     except F2SealError:
         return
     (cir,) = derive_cir([(np.ones((48000, 1), np.float32), evidence.lock)], band, b"nonce")

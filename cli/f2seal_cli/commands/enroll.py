@@ -98,9 +98,11 @@ def _enroll(
     engine: str,
     headset: f2seal.Headset,
 ) -> None:
+    by_headset = f2seal_models.ENGINES[engine].probe == f2seal.Probe()
+    probe = headset.probe if by_headset else None
     with progress_bar() as progress:
         model = f2seal_models.enroll(
-            captures, wearer=wearer, engine=engine, probe=headset.probe, progress=progress
+            captures, wearer=wearer, engine=engine, probe=probe, progress=progress
         )
     show_enrolled(f2seal.register(identity, model), model)
 

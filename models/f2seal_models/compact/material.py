@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 import torch
 from torch import Tensor
 
-from f2seal.speaker.features import ROWS, Features, joined
+from f2seal.speaker.features import Features, joined
+from f2seal.speaker.front_ends.taps import ROWS
 from f2seal.speaker.spectrogram import BANDS
-from f2seal_models.compact.signals import GAIN, NEAR, PARTS, SLOTS_PER_S, noise_power
+from f2seal_models.compact.signals import GAIN, NEAR, PARTS, noise_power
 
 TAPS = PARTS // 2
 REFIT_RADIANS = (0.2, 0.9)
@@ -26,7 +27,7 @@ class Material:
 
     @classmethod
     def of(cls, blocks: Sequence[Features]) -> "Material":
-        rows = {k: torch.from_numpy(v)[None] for k, v in joined(blocks, SLOTS_PER_S).items()}
+        rows = {k: torch.from_numpy(v)[None] for k, v in joined(blocks).items()}
         return cls(rows["echo"][:, NEAR], rows["snr_db"], rows["mel"], rows["speech"])
 
     @classmethod

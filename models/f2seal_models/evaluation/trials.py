@@ -4,14 +4,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from f2seal import F2SealError, Probe, Progress, SpeakerFinding, SpeakerModel
+from f2seal import F2SealError, Progress, SpeakerFinding, SpeakerModel
 from f2seal.echo.band import Samples
 from f2seal.speaker.examine import attest
 from f2seal.speaker.spans import judge
 from f2seal_formats import FormatError, open_audio, to_float
 from f2seal_models.cases import ENROLMENT_FOLDER, Case
-from f2seal_models.enrolment import Wearing, enroll
+from f2seal_models.enrolment import Wearing, engine_named, enroll
 from f2seal_models.simulator.speech import RATE_HZ, blocks_of
 from f2seal_models.simulator.subject import Subject
 
@@ -33,12 +34,15 @@ def examine(blocks: Sequence[Samples], rate_hz: int, model: SpeakerModel) -> Spe
     return judge((a.score for a in attestations), model=model, duration_s=duration_s)
 
 
-def enroll_subject(subject: Subject, name: str, engine: str, progress: Progress) -> SpeakerModel:
+def enroll_subject(
+    subject: Subject, name: str, engine: str, progress: Progress, **options: Any
+) -> SpeakerModel:
+    probe = engine_named(engine).probe
     wearings = [
-        Wearing.of(f"{name}, wearing {number}", blocks_of(samples), RATE_HZ, Probe())
+        Wearing.of(f"{name}, wearing {number}", blocks_of(samples), RATE_HZ, probe, engine)
         for number, samples in enumerate(subject.wearings(), 1)
     ]
-    return enroll(wearings, wearer=name, engine=engine, progress=progress)
+    return enroll(wearings, wearer=name, engine=engine, progress=progress, **options)
 
 
 def simulated_trials(

@@ -1,0 +1,1 @@
+"""One module for each kind of evidence. `speaker.model.FRONT_ENDS` lists them."""

@@ -1,0 +1,42 @@
+"""The `compact` engine's evidence: a few complex taps of the moving CIR, and their noise."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from f2seal.echo.band import Band, Spectra
+from f2seal.echo.cir import FACE_TAPS, Cir, derive_cir
+from f2seal.echo.evidence import Evidence
+from f2seal.speaker.front_end import FrontEnd, Inputs, Locked
+
+COLUMNS = 2 * len(FACE_TAPS) + 1  # real and imaginary parts, then the noise
+ROWS = {"echo": COLUMNS - 1, "snr_db": 1}
+KNEE = 0.02  # taps are linear below this and logarithmic above
+STEPS_PER_NEPER = 24
+
+
+def derive(locked: Locked, band: Band, nonce: bytes | None) -> Iterator[Evidence]:
+    return map(quantise, derive_cir(locked, band, nonce))
+
+
+def quantise(cir: Cir) -> Evidence:
+    parts = np.arcsinh(cir.taps.view(np.float32) / KNEE) * STEPS_PER_NEPER
+    below_db = -10 * np.log10(np.maximum(cir.noise, 1e-6))
+    codes = np.clip(np.rint(np.column_stack([parts, below_db])), -127, 127)
+    return Evidence(cir.lock, codes.astype(np.int8))
+
+
+def taps_of(evidence: Evidence) -> Spectra:
+    """complex64 (slots, taps)."""
+    parts = np.sinh(evidence.codes[:, :-1] / np.float32(STEPS_PER_NEPER)) * np.float32(KNEE)
+    return parts.astype(np.float32).view(np.complex64)
+
+
+def inputs(evidence: Evidence) -> Inputs:
+    return {
+        "echo": taps_of(evidence).view(np.float32).T,
+        "snr_db": evidence.codes[None, :, -1].astype(np.float32),
+    }
+
+
+FRONT_END = FrontEnd(COLUMNS, derive, ROWS, inputs)
