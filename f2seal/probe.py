@@ -83,6 +83,9 @@ class Probe:
         return np.outer(signs, self.period().astype(np.float32)).ravel()[skipped : skipped + frames]
 
 
+PHONE_PROBE = Probe(16_000.0, 24_000.0, sweep_frames=960, period_frames=960)  # VocalLock §5.1
+
+
 def sweep_signs(nonce: bytes | None, first: int, count: int) -> NDArray[np.float32]:
     """The sign (+1 or -1) of sweeps `first` to `first + count`. A plain probe has no nonce."""
     import numpy as np

@@ -85,14 +85,20 @@ class Fit:
 
 
 def paths(
-    face: Face, fit: Fit, motion_mm: NDArray[np.float32], sway_mm: Millimetres
+    face: Face,
+    fit: Fit,
+    motion_mm: NDArray[np.float32],
+    sway_mm: Millimetres,
+    head_mm: Millimetres | float = 0.0,
 ) -> tuple[Millimetres, NDArray[np.float64]]:
     """The length and amplitude, each (steps, 1 + reflectors), of the direct path and each echo.
 
     motion_mm: (steps, POINTS, 3). sway_mm: (steps, 3), the boom's own movement.
+    head_mm: (steps, 1, 3), the whole head's against both transducers.
     """
     microphone = fit.microphone_mm + sway_mm
     places = face.reflectors_mm + CARRIED_BY @ (face.manner @ motion_mm[..., None])[..., 0]
+    places += head_mm
     outward = np.linalg.norm(places - fit.loudspeaker_mm, axis=2)
     back = np.linalg.norm(places - microphone[:, None], axis=2)
     direct = np.linalg.norm(microphone - fit.loudspeaker_mm, axis=1)

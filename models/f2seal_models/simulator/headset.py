@@ -9,7 +9,7 @@ from scipy import ndimage, signal
 from f2seal.echo.band import SOUND_M_PER_S
 from f2seal.probe import Probe
 from f2seal_models.simulator.geometry import Face, Fit, paths
-from f2seal_models.simulator.propagation import on_another_clock, through_paths
+from f2seal_models.simulator.propagation import KERNELS, on_another_clock, through_paths
 from f2seal_models.simulator.speech import HOP, RATE_HZ, TRACK_HZ, Speech, active_rms, step_power
 
 SPEECH_RMS = 0.04
@@ -35,6 +35,10 @@ class Conditions:
     response_change_db: float = 3.0  # trough to peak, as the ear pad seats anew
     max_drift_ppm: float = 100.0
     mouthing_lag_s: float = 0.0  # SD of how early or late a hybrid's stranger is
+    holding_mm: float = 10.0  # SD of a phone's distance from the lips, between holdings
+    holding_deg: float = 7.0  # and of its elevation, azimuth and roll
+    hand_drift_mm: float = 1.5  # SD within a holding, on each axis
+    hand_tremor_mm: float = 0.06
 
 
 def capture(
@@ -49,24 +53,42 @@ def capture(
     nonce: bytes | None = None,
 ) -> NDArray[np.float32]:
     """A new wearing, with its own room, clock, gain and noise: float32 (frames,) at RATE_HZ."""
-    frames, steps = len(speech.samples), len(speech.motion_mm)
+    steps = len(speech.motion_mm)
     worn = fit.put_on(rng, shift_mm=conditions.shift_mm)
-    tremor = _wander(rng, speech.motion_mm.shape, 0.3) * TREMOR_MM
-    sway = _wander(rng, (steps, 3), 1.0) * SWAY_MM
-    lengths_mm, amplitudes = paths(face, worn, speech.motion_mm + tremor.astype(np.float32), sway)
+    tremor = wander(rng, speech.motion_mm.shape, 0.3) * TREMOR_MM
+    sway = wander(rng, (steps, 3), 1.0) * SWAY_MM
+    echoes = paths(face, worn, speech.motion_mm + tremor.astype(np.float32), sway)
+    return as_recorded(
+        speech.samples, *echoes, response_db, rng, conditions=conditions, probe=probe, nonce=nonce
+    )
 
+
+def as_recorded(
+    spoken: NDArray[np.float32],
+    lengths_mm: NDArray[np.float64],
+    amplitudes: NDArray[np.float64],
+    response_db: NDArray[np.float64],
+    rng: np.random.Generator,
+    *,
+    conditions: Conditions,
+    probe: Probe,
+    nonce: bytes | None,
+    kernels: NDArray[np.float32] = KERNELS,
+) -> NDArray[np.float32]:
+    """The voice, and the probe along these paths, through a sound card in a room."""
+    frames = len(spoken)
     drift = rng.uniform(-1, 1) * conditions.max_drift_ppm * 1e-6
     played = probe.signal(0, round(frames * 1.001) + probe.period_frames + 2 * HOP, nonce=nonce)
-    seated_db = response_db + _ripple(rng) * conditions.response_change_db
+    seated_db = response_db + ripple(rng) * conditions.response_change_db
     played = signal.oaconvolve(played, _with_room(seated_db, rng, probe))[: len(played)]
     played = on_another_clock(
-        played, frames, offset=rng.uniform(0, probe.period_frames), drift=drift
+        played, frames, offset=rng.uniform(0, probe.period_frames), drift=drift, kernels=kernels
     )
-    echo = through_paths(played, lengths_mm / 1000 / SOUND_M_PER_S * RATE_HZ, amplitudes)
+    echo = through_paths(played, lengths_mm / 1000 / SOUND_M_PER_S * RATE_HZ, amplitudes, kernels)
     probe_rms = SPEECH_RMS * 10 ** (-conditions.probe_below_speech_db / 20)
     echo *= probe_rms / np.sqrt(np.mean(echo**2))
 
-    voice = speech.samples * np.float32(SPEECH_RMS / max(active_rms(speech.samples), 1e-9))
+    voice = spoken * np.float32(SPEECH_RMS / max(active_rms(spoken), 1e-9))
     in_band = (probe.high_hz - probe.low_hz) / (RATE_HZ / 2)
     noise_rms = probe_rms * 10 ** (-conditions.probe_above_noise_db / 20) / np.sqrt(in_band)
     heard = echo + voice + rng.standard_normal(frames, np.float32) * np.float32(noise_rms)
@@ -76,7 +98,7 @@ def capture(
     return np.asarray(heard, np.float32)
 
 
-def _wander(rng: np.random.Generator, shape: tuple[int, ...], time_s: float) -> NDArray[np.float64]:
+def wander(rng: np.random.Generator, shape: tuple[int, ...], time_s: float) -> NDArray[np.float64]:
     """Smooth noise of unit SD along the first axis, which is at TRACK_HZ."""
     at = np.arange(shape[0]) / (time_s * TRACK_HZ)
     knots = rng.normal(size=(int(at[-1]) + 2, *shape[1:]))
@@ -87,15 +109,15 @@ def _wander(rng: np.random.Generator, shape: tuple[int, ...], time_s: float) -> 
 
 def draw_response(rng: np.random.Generator) -> NDArray[np.float64]:
     """One headset's tilt and ripple: its level in dB at each of ACROSS_BAND."""
-    ripple = _ripple(rng) * rng.uniform(0.3, 1) * RIPPLE_DB
-    return ripple + ACROSS_BAND * rng.uniform(*EDGE_RANGE_DB)
+    ripple_db = ripple(rng) * rng.uniform(0.3, 1) * RIPPLE_DB
+    return ripple_db + ACROSS_BAND * rng.uniform(*EDGE_RANGE_DB)
 
 
-def _ripple(rng: np.random.Generator) -> NDArray[np.float64]:
+def ripple(rng: np.random.Generator) -> NDArray[np.float64]:
     """A smooth curve across the band, 1 from trough to peak."""
     cycles = np.outer(ACROSS_BAND, rng.uniform(0.5, 3, 4)) + rng.uniform(size=4)
-    ripple = np.cos(2 * np.pi * cycles).sum(axis=1)
-    return np.asarray(ripple / np.ptp(ripple))
+    curve = np.cos(2 * np.pi * cycles).sum(axis=1)
+    return np.asarray(curve / np.ptp(curve))
 
 
 def _with_room(
@@ -120,7 +142,7 @@ def _gain(rng: np.random.Generator, voice: NDArray[np.float32]) -> NDArray[np.fl
     kind = rng.integers(3)
     gain_db = np.zeros(steps)
     if kind == 1:
-        gain_db = np.tanh(_wander(rng, (steps,), 4.0)) * rng.uniform(0, GAIN_RANGE_DB / 2)
+        gain_db = np.tanh(wander(rng, (steps,), 4.0)) * rng.uniform(0, GAIN_RANGE_DB / 2)
     elif kind == 2:
         hold = round(rng.uniform(0.1, 0.6) * TRACK_HZ)
         peak = ndimage.maximum_filter1d(step_power(voice), hold, origin=(hold - 1) // 2)

@@ -1,14 +1,15 @@
 """Who speaks, whose face wears the headset, and what that face is doing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from f2seal.errors import F2SealError
-from f2seal.probe import Probe
+from f2seal.probe import PHONE_PROBE, Probe
 from f2seal_models.cases import Case
+from f2seal_models.simulator import phone
 from f2seal_models.simulator.geometry import Face, Fit
 from f2seal_models.simulator.headset import Conditions, capture, draw_response
 from f2seal_models.simulator.speech import TRACK_HZ, Speech, talk
@@ -25,12 +26,18 @@ class Wearer:
     response_db: NDArray[np.float64]
     conditions: Conditions = field(default_factory=Conditions)
     probe: Probe = field(default_factory=Probe)
+    by_phone: bool = False
 
     @classmethod
     def draw(cls, person: int, conditions: Conditions | None = None) -> "Wearer":
         rng, conditions = np.random.default_rng([person, 0xFACE]), conditions or Conditions()
         face = Face.draw(rng, difference_mm=conditions.face_difference_mm)
         return cls(face, Fit.draw(rng), draw_response(rng), conditions)
+
+    def holding_a_phone(self, person: int) -> "Wearer":
+        """The same face. Each wearing is then a holding of the phone."""
+        fit = phone.usual_holding(np.random.default_rng([person, 0xF0E]))
+        return replace(self, fit=fit, probe=PHONE_PROBE, by_phone=True)
 
     def wear(
         self,
@@ -41,7 +48,7 @@ class Wearer:
         nonce: bytes | None = None,
     ) -> NDArray[np.float32]:
         """A capture of one new wearing, on the wearer's own face unless another is given."""
-        return capture(
+        return (phone.capture if self.by_phone else capture)(
             speech,
             face or self.face,
             self.fit,

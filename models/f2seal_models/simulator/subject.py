@@ -1,7 +1,7 @@
 """A simulated person's captures: some to enrol from, and others, kept apart, to test on."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
@@ -15,10 +15,12 @@ from f2seal_models.cases import ENROLMENT_FOLDER, Case
 from f2seal_models.simulator.corpus import read_speaker
 from f2seal_models.simulator.headset import Conditions
 from f2seal_models.simulator.scenes import Wearer
-from f2seal_models.simulator.speech import PAUSE_S, RATE_HZ, Speech, join
+from f2seal_models.simulator.speech import PAUSE_S, RATE_HZ, Speech, join, talk
 from f2seal_models.simulator.talker import babble
 
 WEARINGS = 4
+HOLDINGS = 3  # of a phone, with one utterance in each
+UTTERANCE_S = 10.0
 TEST_SHARE = 0.25
 MAX_ENROLMENT_S = 300.0
 MAX_CAPTURE_S = 1200.0  # a capture is made in memory
@@ -65,14 +67,25 @@ class Subject:
     def read(cls, person: int, speaker: Path, other: Path | None = None) -> "Subject":
         return cls.of(person, read_speaker(speaker), read_speaker(other) if other else ())
 
+    def holding_a_phone(self) -> "Subject":
+        return replace(self, wearer=self.wearer.holding_a_phone(self.person))
+
     @property
     def cases(self) -> list[Case]:
         return [case for case in Case if self.others or case is not Case.IMPOSTOR]
 
     def wearings(self) -> Iterator[NDArray[np.float32]]:
+        if self.wearer.by_phone:
+            yield from self.holdings(UTTERANCE_S)
+            return
         for wearing in range(WEARINGS):
             rng = np.random.default_rng([self.person, wearing])
             yield self.wearer.wear(join(self.taught[wearing::WEARINGS], rng), rng)
+
+    def holdings(self, seconds: float) -> Iterator[NDArray[np.float32]]:
+        for holding in range(HOLDINGS):
+            rng = np.random.default_rng([self.person, holding])
+            yield self.wearer.wear(talk(self.taught[holding::HOLDINGS], seconds, rng), rng)
 
     def capture(self, case: Case, seconds: float, take: int = 0) -> NDArray[np.float32]:
         """Unseen speech, on a wearing that no other `case`, length or `take` shares."""
@@ -92,7 +105,7 @@ class Subject:
         """The layout that `evaluate` reads: a folder for enrolment, and one for each case."""
         (folder / ENROLMENT_FOLDER).mkdir(parents=True)
         (folder / self.MARKER).write_text(
-            f"No headset made these: simulated person {self.person}.\n"
+            f"No microphone made these: simulated person {self.person}.\n"
         )
         for number, samples in enumerate(self.wearings(), 1):
             write_sound(folder / ENROLMENT_FOLDER / f"{number}.wav", [samples], rate_hz=RATE_HZ)
