@@ -20,7 +20,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from f2seal.errors import F2SealError
 from f2seal.probe import Probe
-from f2seal.wire.statement import MAX_EVENTS, Event, EventKind
+from f2seal.wire.statement import MAX_BLOCKS, MAX_EVENTS, Event, EventKind, require_notes
 from f2seal_formats import Audio, atomic_write
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ class Journal:
         takes = []
         for file in (home / FOLDER).glob("*.jsonl"):
             # It may be sealed and gone by now, and one that is damaged is of no use.
-            with suppress(OSError, ValueError, LookupError, TypeError, F2SealError):
+            with suppress(OSError, ValueError, LookupError, TypeError, OverflowError, F2SealError):
                 takes.append((file.stat().st_mtime, file, _parse(file.read_bytes())))
         if not takes or not audio.lossless:
             return None
@@ -167,11 +167,12 @@ def _parse(data: bytes) -> Take:
     fields: dict[str, Any] = {}
     events, blocks = [], []
     for text in data.splitlines():
-        with suppress(ValueError):  # a line that a crash or a full disk cut short
+        # A line that a crash or a full disk cut short, or that decayed, costs only itself.
+        with suppress(ValueError, RecursionError):
             line = json.loads(text)
             fields |= line
             if "event" in line:
-                events.append(Event(*line["event"]))
+                events.append(_event(*line["event"]))
             if "block" in line:
                 blocks.append(line["block"])
     return Take(
@@ -179,12 +180,18 @@ def _parse(data: bytes) -> Take:
         bytes.fromhex(fields["registration"]),
         bytes.fromhex(fields["nonce"]),
         Probe(**fields["probe"]),
-        tuple(fields["notes"]),
+        require_notes(list(fields["notes"])),
         fields.get("opening"),
         fields.get("finished", False),
         tuple(events),
         dict(blocks),
     )
+
+
+def _event(kind: str, start_s: float, end_s: float) -> Event:
+    if not 0 <= start_s <= end_s <= MAX_BLOCKS:
+        raise ValueError("not a stretch of a recording")
+    return Event(EventKind(kind), start_s, end_s)
 
 
 def _merged(events: Iterable[Event], gap_s: float) -> list[Event]:
