@@ -34,6 +34,7 @@ class FrontEnd:
     speech_rows, speech_inputs: what the verifier is offered beside those, `mel` and `speech`,
         each float32 (channels, rows, slots). None may depend on the probe's band, which a derived
         copy lacks.
+    most_batch_blocks: how many blocks one run may score, where the graphs are large.
     """
 
     columns: int
@@ -43,6 +44,7 @@ class FrontEnd:
     speech_rows: Mapping[str, int] = field(default_factory=dict)
     speech_inputs: Callable[[Iterable[Samples], Band], Iterator[Inputs]] = _no_inputs
     differs: Callable[[Evidence, Evidence], bool] = Evidence.differs_from
+    most_batch_blocks: int | None = None
 
     @property
     def rows(self) -> dict[str, int]:

@@ -52,10 +52,10 @@ class Networks:
     def __init__(self, model: SpeakerModel, batch_blocks: int) -> None:
         self._slots = model.probe.sweeps_per_block
         self._cues = len(model.cues)
-        self._batch = batch_blocks
-        blocks = batch_blocks + 2 * NETWORK_CONTEXT_BLOCKS
-        slots, steps = blocks * self._slots, blocks * STEPS_PER_BLOCK
         front_end = load_front_end(model.front_end)
+        self._batch = min(batch_blocks, front_end.most_batch_blocks or batch_blocks)
+        blocks = self._batch + 2 * NETWORK_CONTEXT_BLOCKS
+        slots, steps = blocks * self._slots, blocks * STEPS_PER_BLOCK
         shapes: dict[str, Shape] = {n: (1, rows, slots) for n, rows in front_end.rows.items()}
         # The generator never hears the speech.
         self._generator = _Graph(model.generator, {n: shapes[n] for n in front_end.echo_rows})
