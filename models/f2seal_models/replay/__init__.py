@@ -1,0 +1,1 @@
+"""Calibrating and measuring the cochlear replay detector."""
