@@ -10,6 +10,7 @@ from f2seal.wire.cbor import Malformed, expect, expect_map
 
 FRONT_ENDS = {  # each module holds a `FRONT_END`; one that changes takes a new name
     "taps": "f2seal.speaker.front_ends.taps",
+    "beats": "f2seal.speaker.front_ends.beats",
     "profiles": "f2seal.speaker.front_ends.profiles",
 }
 STEPS_PER_BLOCK = 5

@@ -28,10 +28,23 @@ SILENT_POWER = 1e-13
 
 
 @dataclass(frozen=True)
+class Scale:
+    """BANDS bands, evenly spaced below `knee_hz` and logarithmically above it."""
+
+    low_hz: float
+    high_hz: float
+    knee_hz: float
+    range_db: float
+
+
+MEL = Scale(*BAND_RANGE_HZ, knee_hz=700.0, range_db=RANGE_DB)
+
+
+@dataclass(frozen=True)
 class Spectrogram:
     """One block.
 
-    mel: float32 (channels, slots, BANDS), from 0 (RANGE_DB down) to 1 (the loudest slot nearby).
+    mel: float32 (channels, slots, BANDS), from 0 (`range_db` down) to 1 (the loudest slot nearby).
     speech_db: float32 (channels, slots), above zero where there is speech.
     level_db: float32 (channels, slots), from full scale.
     contrast_db: float32 (channels, slots), from the background to the loudest slot nearby.
@@ -43,10 +56,12 @@ class Spectrogram:
     contrast_db: Levels
 
 
-def spectrograms(blocks: Iterable[Samples], rate_hz: int, slots: int) -> Iterator[Spectrogram]:
+def spectrograms(
+    blocks: Iterable[Samples], rate_hz: int, slots: int, scale: Scale = MEL
+) -> Iterator[Spectrogram]:
     length = max(round(WINDOW_S * rate_hz), 2)
     window = np.hanning(length + 2)[1:-1].astype(np.float32)
-    filters = _mel_filters(np.fft.rfftfreq(length, 1 / rate_hz))
+    filters = _mel_filters(np.fft.rfftfreq(length, 1 / rate_hz), scale)
     starts = np.rint((np.arange(slots) + 0.5) * rate_hz / slots + length / 2).astype(np.intp)
 
     def band_power(block: Samples, around: list[Samples | None]) -> Levels:
@@ -62,10 +77,12 @@ def spectrograms(blocks: Iterable[Samples], rate_hz: int, slots: int) -> Iterato
 
     powers = (band_power(block, around) for block, around in with_neighbours(blocks, 1))
     for centre, around in with_neighbours(powers, LEVEL_BLOCKS):
-        yield _against_surroundings(centre, around, slots)
+        yield _against_surroundings(centre, around, slots, scale.range_db)
 
 
-def _against_surroundings(centre: Levels, around: list[Levels | None], slots: int) -> Spectrogram:
+def _against_surroundings(
+    centre: Levels, around: list[Levels | None], slots: int, range_db: float
+) -> Spectrogram:
     channels, heard, _ = centre.shape
     level_db = 10 * np.log10(
         np.concatenate([block.sum(axis=2) for block in around if block is not None], axis=1)
@@ -78,7 +95,7 @@ def _against_surroundings(centre: Levels, around: list[Levels | None], slots: in
     background_db = np.partition(level_db, rank, axis=1)[:, rank, None]
 
     mel = np.zeros((channels, slots, BANDS), np.float32)
-    mel[:, :heard] = np.maximum(1 + (10 * np.log10(centre) - peak_db[..., None]) / RANGE_DB, 0)
+    mel[:, :heard] = np.maximum(1 + (10 * np.log10(centre) - peak_db[..., None]) / range_db, 0)
     own_db = level_db[:, first : first + heard]
     threshold_db = np.maximum(floor_db + ABOVE_FLOOR_DB, peak_db - BELOW_PEAK_DB)
     levels = np.full((3, channels, slots), 10 * np.log10(SILENT_POWER), np.float32)
@@ -93,9 +110,9 @@ def _fading_db(first: int, heard: int, total: int, slots: int) -> Levels:
     return np.asarray(FADING_DB * np.maximum(distance_s - PEAK_REACH_S, 0) ** 2, np.float32)
 
 
-def _mel_filters(hz: NDArray[np.floating]) -> Levels:
+def _mel_filters(hz: NDArray[np.floating], scale: Scale) -> Levels:
     """Triangles, float32 (bins, BANDS), over the bins up to the top of the speech band."""
-    low, high = (np.log1p(edge / 700) for edge in BAND_RANGE_HZ)
-    place = (np.log1p(hz[hz <= BAND_RANGE_HZ[1]] / 700) - low) / (high - low) * (BANDS + 1)
+    low, high = (np.log1p(edge / scale.knee_hz) for edge in (scale.low_hz, scale.high_hz))
+    place = (np.log1p(hz[hz <= scale.high_hz] / scale.knee_hz) - low) / (high - low) * (BANDS + 1)
     triangles = np.maximum(1 - np.abs(place[:, None] - np.arange(1, BANDS + 1)), 0)
     return np.asarray(triangles, np.float32)
