@@ -76,9 +76,11 @@ def test_it_rolls_off_above_its_peak_faster_than_below_and_than_a_gammatone(hz):
 
 @pytest.mark.parametrize("channel", [5, 40, 70])
 def test_am_and_fm_follow_a_modulated_tone(channel):
-    response = COCHLEA.channels(HZ)[channel]
+    hz = np.arange(17_600) / 2.2  # the bins of a whole piece
+    response = COCHLEA.channels(hz)[channel]
     peak = np.abs(response).argmax()
-    centre_hz, travel_s = HZ[peak], np.angle(response[peak] / response[peak + 1]) / (2 * np.pi)
+    centre_hz = hz[peak]
+    travel_s = np.angle(response[peak] / response[peak + 1]) / (2 * np.pi * hz[1])
     time_s = np.arange(48_000) / 16_000
     envelope, deviation = 0.2 + 0.1 * np.sin(2 * np.pi * time_s), 0.01 * np.cos(4 * np.pi * time_s)
     tone = envelope * np.cos(2 * np.pi * np.cumsum(centre_hz * (1 + deviation)) / 16_000)
