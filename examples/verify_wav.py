@@ -17,7 +17,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 EXITS = {"error": 2, "failed": 1, "unproven": 3, "partial": 4, "verified": 0}  # worst first
 FIELDS = {"version": int, "registration": bytes, "time": int, "format": dict, "leaves": bytes}
 FIELDS |= {"speaker": str, "notes": list, "nonce": bytes, "events": list}
-FIELDS |= {"earlier": bytes, "parent": dict}
+FIELDS |= {"earlier": bytes, "parent": dict, "stray": bytes}
 SPEAKER = ("live", "partly_live", "not_live", "inconclusive", "not_attested", "not_checked")
 P, Y8 = 2**255 - 19, 0x05FC536D880238B13933C6D305ACDFD5F098EFF289F4C345B027B2C28F95E826
 BAD = (ValueError, TypeError, LookupError, AttributeError, struct.error, cbor2.CBORError)
@@ -55,6 +55,7 @@ def read_wav(data: bytes) -> tuple[dict, bytes, list[bytes]]:
     chunks, at = {}, 12
     while at < len(data):
         name, size = struct.unpack_from("<4sI", data, at)
+        require(at + 8 + size <= len(data) and name.decode("ascii").isprintable(), "stray bytes")
         require(name not in chunks or name not in (b"fmt ", b"data", b"f2sl"), "repeated chunk")
         chunks[name], at = data[at + 8 : at + 8 + size], at + 8 + size + size % 2
     fmt, samples, mask = chunks[b"fmt "], chunks[b"data"], 0
@@ -83,8 +84,9 @@ def check_audio(said: dict, held: range, stored: bytes, format: dict, samples: b
         require(len(block) == size and (leaf or not any(block)), f"second {index} differs")
         if leaf:
             require(sha256(leaf).digest() == said["leaves"][32 * index : 32 * index + 32], "leaf")
-            number, _, digest, sealed_size, _, *parts = struct.unpack_from(">I16s32sIIBHH", leaf)
-            require((number, sealed_size, 65 + sum(parts)) == (index, size, len(leaf)), "leaf")
+            number, _, digest, sealed_size, _, *parts = struct.unpack_from(">I16s32sII2xBHH", leaf)
+            require((number, sealed_size, 67 + sum(parts)) == (index, size, len(leaf)), "leaf")
+            require(not leaf[60] & leaf[61] and leaf[60] | leaf[61] < 32, "leaf")
             require(size and sha256(block).digest() == digest, f"second {index} differs")
             present += 1
     require(present and not leaves.read(1) and len(audio.read(frame)) < frame, "wrong length")

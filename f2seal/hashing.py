@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterator
 from queue import SimpleQueue
 
-from f2seal_formats import SAMPLE_BYTES, AudioFormat, Block, DamagedError
+from f2seal_formats import SAMPLE_BYTES, Audio, AudioFormat, Block, DamagedError
 
 _THREADS = 2
 _WORTH_THREADS_BYTES = 16 << 20
@@ -25,6 +25,16 @@ def hashed(blocks: Iterator[Block], format: AudioFormat) -> Iterator[Hashed]:
     if size < _WORTH_THREADS_BYTES or os.environ.get("OMP_NUM_THREADS") == "1":
         return map(_hash, blocks)
     return _on_threads(blocks)
+
+
+def stray_digest(audio: Audio) -> bytes | None:
+    stray = audio.stray()
+    if stray is None:
+        return None
+    digest = hashlib.sha256()
+    for data in stray.slices():
+        digest.update(data)
+    return digest.digest()
 
 
 def _hash(block: Block) -> Hashed:

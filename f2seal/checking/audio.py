@@ -5,6 +5,7 @@ from f2seal.checking.findings import AudioFinding, AudioStatus
 from f2seal.checking.problems import Code, Problem
 from f2seal.checking.survey import Survey, runs_of
 from f2seal.editmap.findings import Change, ChangeKind, Stretch
+from f2seal.hashing import stray_digest
 from f2seal.progress import Progress
 from f2seal.verdict import Verdict
 from f2seal.wire.statement import OPAQUE_KIND
@@ -14,7 +15,7 @@ from f2seal_formats import Audio, AudioFormat
 AudioAnswer = tuple[AudioFinding, list[Problem]]
 
 
-def matching_audio(seal: Seal, survey: Survey) -> AudioAnswer:
+def matching_audio(audio: Audio, seal: Seal, survey: Survey) -> AudioAnswer:
     """The answer for audio in which every block is as the seal says."""
     statement, parent = seal.statement, seal.statement.parent
     if statement.format.sample_kind == OPAQUE_KIND and not parent:
@@ -43,7 +44,11 @@ def matching_audio(seal: Seal, survey: Survey) -> AudioAnswer:
     proven = tuple(Stretch(*times(run)) for run in runs_of(i for i in present if i not in muted))
 
     status, problems = AudioStatus.INTACT, []
-    if parent:
+    if stray_digest(audio) not in (None, statement.stray):
+        status = AudioStatus.ALTERED
+        message = "Bytes were added or changed after the audio's end. A player can play them."
+        problems.append(Problem(Code.AUDIO_APPENDED, message))
+    elif parent:
         status = AudioStatus.DERIVED
         problems.append(Problem(Code.AUDIO_DERIVED, "This is a derived copy, not the master."))
         if parent.verdict.rank < Verdict.PARTIAL.rank:
@@ -101,4 +106,7 @@ def _how_it_differs(found: AudioFormat, sealed: AudioFormat) -> str:
     for what, now, then in settings:
         if now != then:
             return f"The {what} is {now}, and was {then} when sealed."
-    return "The decoder's settings (gain, trimming or the like) are not those that were sealed."
+    return (
+        "Something else that players obey (gain, trimming, bytes after the audio or the like) "
+        "is not as it was sealed."
+    )

@@ -153,9 +153,10 @@ def _check_seal(
         comparison = Comparison(audio, seal, progress)
         spoken, speaker_problems = _speaker(comparison, seal, survey, signer, speaker)
         if comparison.matches():
-            heard, audio_problems = matching_audio(seal, survey)
+            heard, audio_problems = matching_audio(audio, seal, survey)
         else:
             heard, audio_problems = altered_audio(audio, seal, comparison, progress)
+        if heard.status is AudioStatus.ALTERED:
             spoken, speaker_problems = NOT_CHECKED, []
     problems = (*audio_problems, *problems, *speaker_problems)
     return replace(signed, audio=heard, speaker=spoken, problems=problems)

@@ -1,83 +1,65 @@
-"""Speech beside a cut must stand alone, or a redaction could make a guest's words the wearer's.
+"""Holding a part of a recording to what the whole showed, step by step.
 
-Spans are judged on accumulated evidence. With the rest of a guest's turn withheld, the few words
-that remain are too little to outweigh the wearer's speech around them, and would be shown live.
+Spans are judged on accumulated evidence, so whoever chooses the cuts could choose the finding: a
+few of a guest's words are outweighed by the wearer's around them, and the wearer's worst seconds
+could be called another's. The leaves hold the whole recording's finding, which no cut can change.
 """
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby
 
-from f2seal.checking.survey import runs_of
 from f2seal.speaker.findings import Span, SpanFinding, SpeakerFinding, SpeakerStatus
-
-Scores = Sequence[bytes | None]
-Judge = Callable[[Scores], SpeakerFinding]
-_Stretch = tuple[float, float]
-
-_REACH_BLOCKS = 20  # a guest who is much like the wearer takes this long to earn a span
+from f2seal.speaker.spans import MAX_INCONCLUSIVE_S, MAX_INCONCLUSIVE_SHARE
+from f2seal.wire.leaf import STEPS, Steps
+from f2seal.wire.steps import finding_at, steps_in
 
 
-def doubt_beside_cuts(
-    finding: SpeakerFinding, scores: Scores, judge: Judge, *, cut_before: bool, cut_after: bool
-) -> SpeakerFinding:
-    """`scores` has one for each block, None where it is withheld."""
-    doubts: list[_Stretch] = []
-    for run in runs_of(index for index, score in enumerate(scores) if score is not None):
-        kept = scores[run.start : run.stop]
-        before, after = cut_before or run.start > 0, cut_after or run.stop < len(scores)
-        found = _doubts(kept, judge, before, after) if before or after else ()
-        doubts += [(round(run.start + a, 3), round(run.start + b, 3)) for a, b in found]
-    spans = tuple(_doubted(finding.spans, doubts))
+def held_to_sealed_steps(finding: SpeakerFinding, sealed: list[Steps]) -> SpeakerFinding:
+    """`finding` is of the part alone. `sealed` has an entry for each of its blocks."""
+    spans = tuple(part for span in finding.spans for part in _held(span, sealed))
     if spans == finding.spans:
         return finding
-    some_live = any(span.finding is SpanFinding.LIVE for span in spans)
-    status = SpeakerStatus.PARTLY_LIVE if some_live else SpeakerStatus.INCONCLUSIVE
+    status = _status(spans)
+    if status is SpeakerStatus.LIVE and finding.status is not SpeakerStatus.LIVE:
+        status = SpeakerStatus.PARTLY_LIVE
     return replace(finding, status=status, spans=spans)
 
 
-def _doubts(kept: Scores, judge: Judge, before: bool, after: bool) -> Iterator[_Stretch]:
-    spans = judge(kept).spans
-    for span in spans:
-        if span.finding in (SpanFinding.NOT_LIVE, SpanFinding.INCONCLUSIVE):
-            yield span.start_s, span.end_s
-    # A guest's turn that already shows says nothing against the speech between it and the cut.
-    guest = [span for span in spans if span.finding is SpanFinding.NOT_LIVE]
-    head = int(guest[0].start_s) if guest else len(kept)
-    tail = int(len(kept) - guest[-1].end_s) if guest else len(kept)
-    for blocks in range(1, min(head, _REACH_BLOCKS) + 1) if before else ():
-        if (judge(kept[:blocks]).score or 0) < 0:
-            yield 0, blocks
-    for blocks in range(1, min(tail, _REACH_BLOCKS) + 1) if after else ():
-        if (judge(kept[-blocks:]).score or 0) < 0:
-            yield len(kept) - blocks, len(kept)
+def _held(span: Span, sealed: list[Steps]) -> Iterator[Span]:
+    """Live takes both findings, and not live takes the whole recording's."""
+    if span.finding is SpanFinding.SILENCE:
+        yield span
+        return
+
+    def shown(step: int) -> SpanFinding:
+        whole = finding_at(sealed, step)
+        return whole if whole in (span.finding, SpanFinding.NOT_LIVE) else SpanFinding.INCONCLUSIVE
+
+    for found, run in groupby(steps_in(span), shown):
+        steps = list(run)
+        end_s = min((steps[-1] + 1) / STEPS, span.end_s)
+        part = replace(span, start_s=steps[0] / STEPS, end_s=end_s)
+        if found is not span.finding:
+            recomputed = span.recomputed and found is SpanFinding.INCONCLUSIVE
+            part = replace(part, finding=found, score=None, recomputed=recomputed)
+        yield part
 
 
-def _doubted(spans: Sequence[Span], doubts: list[_Stretch]) -> Iterator[Span]:
-    """`spans`, with whatever is live within one of `doubts` made inconclusive."""
-    edges = _edges(doubts)
-    for span in spans:
-        if span.finding is not SpanFinding.LIVE:
-            yield span
-            continue
-        first = bisect_right(edges, span.start_s)
-        inner = edges[first : bisect_left(edges, span.end_s)]
-        for passed, (start_s, end_s) in enumerate(
-            pairwise([span.start_s, *inner, span.end_s]), first
-        ):
-            part = replace(span, start_s=start_s, end_s=end_s)
-            yield (
-                replace(part, finding=SpanFinding.INCONCLUSIVE, score=None) if passed % 2 else part
-            )
-
-
-def _edges(stretches: list[_Stretch]) -> list[float]:
-    """The starts and ends of their union, in turn."""
-    edges: list[float] = []
-    for start_s, end_s in sorted(stretches):
-        if edges and start_s <= edges[-1]:
-            edges[-1] = max(edges[-1], end_s)
-        else:
-            edges += start_s, end_s
-    return edges
+def _status(spans: Sequence[Span]) -> SpeakerStatus:
+    """The rule for a whole recording, on the spans' lengths."""
+    seconds = dict.fromkeys(SpanFinding, 0.0)
+    longest_doubt_s = 0.0
+    speech = (span for span in spans if span.finding is not SpanFinding.SILENCE)
+    for found, run in groupby(speech, lambda span: span.finding):
+        run_s = sum(span.end_s - span.start_s for span in run)
+        seconds[found] += run_s
+        if found is SpanFinding.INCONCLUSIVE:
+            longest_doubt_s = max(longest_doubt_s, run_s)
+    not_live_s, doubt_s = seconds[SpanFinding.NOT_LIVE], seconds[SpanFinding.INCONCLUSIVE]
+    if not seconds[SpanFinding.LIVE]:
+        return SpeakerStatus.NOT_LIVE if not_live_s > doubt_s else SpeakerStatus.INCONCLUSIVE
+    doubtful = doubt_s > MAX_INCONCLUSIVE_SHARE * sum(seconds.values())
+    if not_live_s or doubtful or longest_doubt_s > MAX_INCONCLUSIVE_S:
+        return SpeakerStatus.PARTLY_LIVE
+    return SpeakerStatus.LIVE

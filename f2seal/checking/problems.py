@@ -34,6 +34,7 @@ class Code(StrEnum):
     SEAL_ATTACHMENT_UNCHECKED = "seal.attachment_unchecked", Verdict.VERIFIED
     AUDIO_ALTERED = "audio.altered", Verdict.FAILED
     AUDIO_FORMAT_CHANGED = "audio.format_changed", Verdict.FAILED
+    AUDIO_APPENDED = "audio.appended", Verdict.FAILED
     AUDIO_DAMAGED = "audio.damaged", Verdict.FAILED
     AUDIO_PARENT_UNPROVEN = "audio.parent_unproven", Verdict.UNPROVEN
     AUDIO_EXCERPT = "audio.excerpt", Verdict.PARTIAL

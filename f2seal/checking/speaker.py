@@ -8,11 +8,11 @@ from itertools import chain, islice, repeat
 from typing import TYPE_CHECKING
 
 from f2seal.checking.comparison import Comparison
-from f2seal.checking.cuts import Scores, doubt_beside_cuts
 from f2seal.checking.problems import Code, Problem
 from f2seal.checking.survey import Survey
 from f2seal.errors import F2SealError
 from f2seal.speaker.findings import Agreement, SpanFinding, SpeakerFinding, SpeakerStatus
+from f2seal.wire.leaf import Leaf, Steps
 from f2seal.wire.stream import Seal
 from f2seal_formats import to_float
 
@@ -60,6 +60,7 @@ def examine_speaker(
     if whole and Agreement.NOT_RECOMPUTED in agreements:
         problems.append(Problem(Code.SPEAKER_NOT_RECOMPUTED, "Some scores were not recomputed."))
 
+    from f2seal.checking.cuts import held_to_sealed_steps
     from f2seal.speaker.spans import judge
 
     count = _attested_blocks(seal)
@@ -68,7 +69,7 @@ def examine_speaker(
         recomputed = {i for i, agreement in enumerate(agreements) if agreement is Agreement.AGREES}
     try:
         finding = judge(
-            islice(_scores(seal), count),
+            (leaf.attestation.score if leaf else None for leaf in _attested_leaves(seal)),
             model=model,
             duration_s=min(seal.statement.seconds_in(seal.held), count),
             recomputed=recomputed,
@@ -76,8 +77,9 @@ def examine_speaker(
     except F2SealError as error:
         message = f"The sealed speaker scores cannot be read: {error}"
         return NOT_CHECKED, [Problem(Code.SPEAKER_SCORE_DIFFERS, message)]
-    if not whole and seal.statement.speaker is SpeakerStatus.PARTLY_LIVE:
-        finding = _held_to_its_cuts(finding, seal, model)
+    if not whole:
+        sealed = [leaf.steps if leaf else Steps() for leaf in _attested_leaves(seal)]
+        finding = held_to_sealed_steps(finding, sealed)
     finding, limits = _held_to_the_whole(finding, seal, survey)
     return finding, limits + problems
 
@@ -129,21 +131,10 @@ def _attested_blocks(seal: Seal) -> int:
     return min(len(seal.held), len(parent.kept)) if parent else len(seal.held)
 
 
-def _scores(seal: Seal) -> Iterator[bytes | None]:
-    muted = _muted_in_parent(seal)
-    for leaf in islice(seal.leaves(), seal.held.start, seal.held.stop):
-        yield leaf.attestation.score if leaf and leaf.index not in muted else None
-
-
-def _held_to_its_cuts(finding: SpeakerFinding, seal: Seal, model: SpeakerModel) -> SpeakerFinding:
-    from f2seal.speaker.spans import judge
-
-    def alone(scores: Scores) -> SpeakerFinding:
-        return judge(scores, model=model, duration_s=len(scores))
-
-    before, after = _absent_blocks(seal)
-    scores = list(islice(_scores(seal), _attested_blocks(seal)))
-    return doubt_beside_cuts(finding, scores, alone, cut_before=before > 0, cut_after=after > 0)
+def _attested_leaves(seal: Seal) -> Iterator[Leaf | None]:
+    muted, first = _muted_in_parent(seal), seal.held.start
+    for leaf in islice(seal.leaves(), first, first + _attested_blocks(seal)):
+        yield leaf if leaf and leaf.index not in muted else None
 
 
 def _held_to_the_whole(finding: SpeakerFinding, seal: Seal, survey: Survey) -> SpeakerAnswer:

@@ -12,9 +12,9 @@ from f2seal.exporting.lowpass import Samples, below, to_canonical
 from f2seal.exporting.selection import Selection
 from f2seal.keys.identity import Identity
 from f2seal.sealing.draft import Draft, spool
-from f2seal.speaker.findings import Attestation
 from f2seal.verdict import Verdict
 from f2seal.wire import times
+from f2seal.wire.leaf import Leaf
 from f2seal.wire.statement import Parent
 from f2seal.wire.stream import Seal
 from f2seal_formats import Audio, open_audio, to_float, write_audio, write_seal
@@ -37,16 +37,19 @@ class Derivation:
             unsealed = Path(folder, "unsealed")
             self._write_audio(samples, unsealed, container)
             with open_audio(unsealed) as audio, spool() as leaves, spool() as stream:
-                draft, attestations = Draft(audio.format, leaves), self._attestations()
+                draft, sources = Draft(audio.format, leaves), self._source_leaves()
                 for block in audio.blocks():
-                    attestation = next(attestations, Attestation())
-                    draft.add(replace(draft.describe(block), attestation=attestation))
+                    leaf = draft.describe(block)
+                    if source := next(sources, None):
+                        leaf = replace(leaf, attestation=source.attestation, steps=source.steps)
+                    draft.add(leaf)
                 statement = replace(
                     self.parent.statement,
                     time=times.now(),
                     format=draft.format,
                     leaf_digests=draft.leaf_digests,
                     earlier=None,
+                    stray=None,
                     parent=self._lineage(),
                 )
                 draft.write(draft.sign(statement, self.identity), stream)
@@ -67,13 +70,12 @@ class Derivation:
         else:
             write_lossy(path, container, format, blocks)
 
-    def _attestations(self) -> Iterator[Attestation]:
+    def _source_leaves(self) -> Iterator[Leaf | None]:
+        """For each block of the copy, the parent's leaf if its evidence is to be carried over."""
         first, kept = self.parent.held.start, self.selection.kept
         for leaf in islice(self.parent.leaves(), first + kept.start, first + kept.stop):
-            if self.evidence and leaf and self.selection.releases(leaf.index - first):
-                yield leaf.attestation
-            else:
-                yield Attestation()
+            carried = self.evidence and leaf and self.selection.releases(leaf.index - first)
+            yield leaf if carried else None
 
     def _lineage(self) -> Parent:
         first, kept = self.parent.held.start, self.selection.kept

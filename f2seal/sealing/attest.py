@@ -42,4 +42,6 @@ def fill_draft(
         draft.add(replace(waiting.popleft(), attestation=attestation))
     if not draft.has_evidence:
         return SpeakerFinding(SpeakerStatus.NOT_ATTESTED)
-    return judge(draft.scores(), model=model, duration_s=draft.duration_s)
+    finding = judge(draft.scores(), model=model, duration_s=draft.duration_s)
+    draft.add_spans(finding.spans)
+    return finding

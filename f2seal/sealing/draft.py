@@ -3,17 +3,18 @@
 import hashlib
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import BinaryIO, cast
 
 from f2seal.editmap.anchor import choose_anchor
 from f2seal.keys.identity import Identity
-from f2seal.speaker.findings import Attestation
+from f2seal.speaker.findings import Attestation, Span
 from f2seal.wire.cose import Envelope
 from f2seal.wire.leaf import SALT_BYTES, Leaf
 from f2seal.wire.statement import Statement
+from f2seal.wire.steps import steps_of
 from f2seal.wire.stream import CONTENT_TYPE, frame_leaf, unframe_leaves, write_seal
 from f2seal_formats import SAMPLE_BYTES, AudioFormat, Block
 
@@ -53,6 +54,14 @@ class Draft:
         self._leaves.write(frame_leaf(data))
         self._digests += hashlib.sha256(data).digest()
         self.has_evidence = self.has_evidence or bool(leaf.attestation.evidence)
+
+    def add_spans(self, spans: Iterable[Span]) -> None:
+        """Write the finding into every leaf, now that the last has come. Their sizes stay."""
+        self._digests.clear()
+        steps = steps_of(spans, self._described)
+        for data, found in zip(unframe_leaves(self._leaves), steps, strict=True):
+            self._leaves.seek(-len(frame_leaf(data)), os.SEEK_CUR)
+            self.add(replace(Leaf.from_bytes(data), steps=found))
 
     @property
     def format(self) -> AudioFormat:

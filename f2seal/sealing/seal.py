@@ -15,6 +15,7 @@ from f2seal.checking.comparison import Comparison
 from f2seal.checking.findings import TimeFinding
 from f2seal.credentials.presence import holds_credentials
 from f2seal.errors import AlreadySealed, F2SealError
+from f2seal.hashing import stray_digest
 from f2seal.keys.identity import Identity
 from f2seal.keys.registration import Registration
 from f2seal.keys.store import own_registration
@@ -141,6 +142,7 @@ def seal(
             nonce=nonce,
             events=events,
             earlier=earlier,
+            stray=stray_digest(audio),
         )
         stream = resources.enter_context(spool())
         signed = sign_draft(draft, statement, identity, authority, trust, stream)

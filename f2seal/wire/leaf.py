@@ -2,6 +2,7 @@
 
 import struct
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from f2seal.speaker.findings import Attestation
 from f2seal.wire.cbor import Malformed
@@ -10,9 +11,11 @@ SALT_BYTES = 16
 ANCHOR_BYTES = 64
 MAX_EVIDENCE_BYTES = 1900
 MAX_SCORE_BYTES = 256
+STEPS = 5  # to a block
 
-# Index, salt, block hash, block size, anchor offset; then the sizes of anchor, evidence and score.
-_FIXED = struct.Struct(">I16s32sIIBHH")
+# Index, salt, block hash, block size, anchor offset, live and not-live steps; then the sizes of
+# anchor, evidence and score.
+_FIXED = struct.Struct(">I16s32sIIBBBHH")
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,13 @@ class Anchor:
     data: bytes = b""
 
 
+class Steps(NamedTuple):
+    """Which of a block's steps the whole recording showed live, and not live. Bit 0 is first."""
+
+    live: int = 0
+    not_live: int = 0
+
+
 @dataclass(frozen=True)
 class Leaf:
     index: int
@@ -31,6 +41,7 @@ class Leaf:
     block_size: int
     anchor: Anchor
     attestation: Attestation
+    steps: Steps = Steps()  # noqa: RUF009
 
     def __post_init__(self) -> None:
         anchor, attestation = self.anchor, self.attestation
@@ -45,17 +56,20 @@ class Leaf:
     def to_bytes(self) -> bytes:
         parts = (self.anchor.data, self.attestation.evidence, self.attestation.score)
         fixed = (self.index, self.salt, self.block_hash, self.block_size, self.anchor.offset)
-        return _FIXED.pack(*fixed, *map(len, parts)) + b"".join(parts)
+        return _FIXED.pack(*fixed, *self.steps, *map(len, parts)) + b"".join(parts)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Leaf":
         if len(data) < _FIXED.size:
             raise Malformed("a leaf is cut short")
-        index, salt, block_hash, size, offset, anchor, evidence, score = _FIXED.unpack_from(data)
+        index, salt, block_hash, size, offset, live, not_live, *sizes = _FIXED.unpack_from(data)
+        anchor, evidence, score = sizes
         evidence_at = _FIXED.size + anchor
         score_at = evidence_at + evidence
         if score_at + score != len(data):
             raise Malformed(f"the parts of leaf {index} do not add up to its size")
+        if live & not_live or (live | not_live) >> STEPS:
+            raise Malformed(f"the steps of leaf {index} contradict each other")
         return cls(
             index,
             salt,
@@ -63,4 +77,5 @@ class Leaf:
             size,
             Anchor(offset, data[_FIXED.size : evidence_at]),
             Attestation(data[evidence_at:score_at], data[score_at:]),
+            Steps(live, not_live),
         )

@@ -21,7 +21,7 @@ MAX_NONCE_BYTES = 64
 OPAQUE_KIND = "bytes"
 
 _KEYS = {"version", "registration", "time", "format", "leaves", "speaker"}
-_OPTIONAL_KEYS = {"notes", "nonce", "events", "earlier", "parent"}
+_OPTIONAL_KEYS = {"notes", "nonce", "events", "earlier", "parent", "stray"}
 _FORMAT_KEYS = {"rate", "channels", "mask", "kind", "frames", "decoding"}
 _PARENT_KEYS = {"seal", "verdict", "blocks", "first", "end", "withheld"}
 _Word = TypeVar("_Word", bound=StrEnum)
@@ -69,6 +69,8 @@ class Statement:
     earlier: bytes | None = None
     """The id of the seal that follows this one in the same stream."""
     parent: Parent | None = None
+    stray: bytes | None = None
+    """The digest of the stray bytes that the file had, so that others are known to be new."""
 
     @property
     def blocks(self) -> int:
@@ -118,6 +120,7 @@ class Statement:
             ],
             "earlier": self.earlier,
             "parent": self.parent and _parent_to_cbor(self.parent),
+            "stray": self.stray,
         }
         return cbor.encode(fields | {key: value for key, value in optional.items() if value})
 
@@ -137,6 +140,7 @@ class Statement:
             events=_events(fields.get("events", [])),
             earlier=_digest(fields["earlier"], "the earlier seal") if "earlier" in fields else None,
             parent=_parent(fields["parent"]) if "parent" in fields else None,
+            stray=_digest(fields["stray"], "the stray bytes' hash") if "stray" in fields else None,
         )
         blocks = expect_count(statement.blocks, "the number of leaves", least=1, most=MAX_BLOCKS)
         seconds = -(-statement.frames // statement.format.rate_hz)

@@ -66,6 +66,9 @@ class AiffAudio(StoredAudio):
             self._form.decode().lower(), encoding, data, next(iter(seals), None), notes
         )
 
+    def stray(self) -> Region | None:
+        return self._list.audible_stray()
+
     def with_seal(self, seal: Region) -> Iterator[Piece]:
         kept = [chunk for chunk in self._list.chunks if not _holds_seal(chunk)]
         stray = self._list.stray

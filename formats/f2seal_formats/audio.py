@@ -116,6 +116,14 @@ class Audio(ABC):
         """A WAV's audio as it is stored, without the chunk's header or pad byte; else None."""
         return None
 
+    def stray(self) -> Region | None:
+        """Bytes after a WAV's or AIFF's last chunk, unless all are zero.
+
+        A player that is told to ignore the header's length plays them. `with_seal` makes a chunk
+        of them, so they are not part of the format.
+        """
+        return None
+
     def tags(self) -> Tags:
         """The text tags of a WAV (LIST/INFO) or a FLAC, for `write_audio`; none for other files."""
         return []

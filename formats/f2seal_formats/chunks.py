@@ -74,15 +74,18 @@ class ChunkList:
             raise DamagedError(f"the {_spoken(name)} chunk is missing")
         return chunk
 
+    def audible_stray(self) -> Region | None:
+        return self.stray if self.stray.skip_zeros() < self.stray.size else None
+
     def notes(self, *, sealed: bool) -> list[Note]:
         """Sealing leaves no stray bytes, so in a sealed file they were added afterwards."""
         id3 = [chunk.body for chunk in self.chunks if chunk.name.lower() == b"id3 "]
         notes = [GAIN_NOTE] if any(map(mentions_gain, id3)) else []
-        if self.stray.skip_zeros() < self.stray.size:
+        if self.audible_stray():
             found = f"{self.stray.size} bytes after the last chunk are neither audio nor a tag"
             if sealed:
                 raise DamagedError(f"{found}, and were not there when the file was sealed")
-            notes.append(Note(NoteKind.STRAY_BYTES, f"{found}; they are kept but not signed"))
+            notes.append(Note(NoteKind.STRAY_BYTES, f"{found}; they are kept as they are"))
         return notes
 
 
@@ -169,5 +172,5 @@ def sealed_chunks(
     dialect: Dialect, chunks: list[Region], stray: Region, seal_name: bytes, seal: Region
 ) -> list[Piece]:
     """Stray bytes are kept in a chunk of their own, so that every reader reaches the seal."""
-    kept = [dialect.chunk(b"junk" if dialect is WAVE64 else b"JUNK", stray)] if stray.size else []
+    kept = [dialect.chunk(b"JUNK", stray)] if stray.size else []
     return [*chunks, *kept, dialect.chunk(seal_name, seal)]

@@ -1,7 +1,13 @@
-"""WAV in all its wrappers: RIFF, RIFX, RF64, BW64 and Wave64. The seal is the last chunk."""
+"""WAV in all its wrappers: RIFF, RIFX, RF64, BW64 and Wave64. The seal is the last chunk.
+
+But libsndfile, and so sox, plays a Wave64 to the end of the file, whatever its sizes say. There,
+the seal goes before the audio, and all that follows the audio is part of the format.
+"""
 
 import struct
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import takewhile
 
 from .audio import TRUNCATED_NOTE, Note, NoteKind, Tags
 from .chunks import BIG, LITTLE, WAVE64, Chunk, names_from, sealed_chunks, twice, walk
@@ -46,10 +52,18 @@ class WavAudio(StoredAudio):
         order = dialect.header.format[0]
         encoding = read_encoding(fmt.body, fact.body if fact else None, order)
         self._repair = data.declared != data.body.size
-        notes = chunks.notes(sealed=seal is not None)
+        self._tail = _tail_after(data, seal, riff) if dialect is WAVE64 else None
+        if self._tail:
+            from .packets import fingerprint
+
+            tail = b"tail" + fingerprint([self._tail])
+            encoding = replace(encoding, decoding=encoding.decoding + tail)
+        notes = [] if self._tail else chunks.notes(sealed=seal is not None)
         if self._repair:
             notes.append(_why_incomplete(data))
-        super().__init__(container, encoding, data.body, seal.body if seal else None, notes)
+        filler = sum(seal.body.read(0, 1)) if seal and dialect is WAVE64 else 0
+        stream = seal.body.part(filler) if seal else None
+        super().__init__(container, encoding, data.body, stream, notes)
 
     def _refuse_hidden_audio(self, riff: Region, data: Chunk) -> None:
         """Players differ on pad bytes, so follow each path that one may take after the audio."""
@@ -75,20 +89,34 @@ class WavAudio(StoredAudio):
         lists = [chunk.body for chunk in self._list.chunks if chunk.name == b"LIST"]
         return list(dict(tag for body in lists for tag in read_info(body, order)).items())
 
+    def stray(self) -> Region | None:
+        return None if self._tail else self._list.audible_stray()
+
     def with_seal(self, seal: Region) -> Iterator[Piece]:
-        dialect = self._dialect
         kept = [chunk for chunk in self._list.chunks if chunk.name != SEAL_CHUNK]
+        return (self._as_wave64 if self._dialect is WAVE64 else self._as_riff)(kept, seal)
+
+    def _as_wave64(self, kept: list[Chunk], seal: Region) -> Iterator[Piece]:
+        before = [self._rewritten(c) for c in takewhile(lambda c: c.name != b"data", kept)]
+        data = WAVE64.chunk(b"data", self._audio_body())
+        if self._tail:
+            data = Region.join([data.part(0, WAVE64.counted), self._audio_body(), self._tail])
+        # libsndfile loses its place after a large chunk that needs padding, so this one needs none.
+        filler = WAVE64.padding(seal.size) or WAVE64.alignment
+        sealed = WAVE64.chunk(SEAL_CHUNK, Region.join([bytes([filler]) * filler, seal]))
+        body = Region.join([b"wave" + WAVE64.suffix, *before, sealed, data])
+        yield self._lead
+        yield WAVE64.header.pack(self._magic, body.size + WAVE64.counted)
+        yield body
+
+    def _as_riff(self, kept: list[Chunk], seal: Region) -> Iterator[Piece]:
+        dialect, stray = self._dialect, self._list.stray
         # Checked before packing, since a 32-bit field cannot take a larger size.
-        total = sum(chunk.body.size + 9 for chunk in kept) + self._list.stray.size + seal.size + 32
-        if dialect is not WAVE64:
-            narrow = total - self._data.size if self._wide else total
-            if narrow >= SIZE_ELSEWHERE:
-                raise UnsupportedError("with a seal the WAV would pass 4 GiB: use a sidecar")
+        total = sum(chunk.body.size + 9 for chunk in kept) + stray.size + seal.size + 32
+        if (total - self._data.size if self._wide else total) >= SIZE_ELSEWHERE:
+            raise UnsupportedError("with a seal the WAV would pass 4 GiB: use a sidecar")
         chunks = [self._rewritten(chunk) for chunk in kept]
-        form = b"wave" + dialect.suffix if dialect is WAVE64 else b"WAVE"
-        body = Region.join(
-            [form, *sealed_chunks(dialect, chunks, self._list.stray, SEAL_CHUNK, seal)]
-        )
+        body = Region.join([b"WAVE", *sealed_chunks(dialect, chunks, stray, SEAL_CHUNK, seal)])
         yield self._lead
         if self._wide:
             yield dialect.header.pack(self._magic, SIZE_ELSEWHERE) + body.read(0, 12)
@@ -96,7 +124,7 @@ class WavAudio(StoredAudio):
             yield struct.pack("<Q", self._frames) if self._repair else body.read(28, 8)
             yield body.part(36)
         else:
-            yield dialect.header.pack(self._magic, body.size + dialect.counted)
+            yield dialect.header.pack(self._magic, body.size)
             yield body
         yield self._list.tags
 
@@ -112,6 +140,15 @@ class WavAudio(StoredAudio):
             count = struct.pack(self._dialect.header.format[0] + "I", min(self._frames, 2**32 - 1))
             body = Region.join([count, body.part(4)])
         return self._dialect.chunk(chunk.name, body)
+
+
+def _tail_after(data: Chunk, seal: Chunk | None, file: Region) -> Region | None:
+    """What follows a Wave64's audio, unless that is only its padding."""
+    if seal and seal.body.start > data.body.start:
+        raise DamagedError("the seal follows the audio, where some players would play it")
+    tail = file.part(data.body.end - file.start)
+    only_padding = tail.size <= WAVE64.padding(data.body.size) and tail.skip_zeros() == tail.size
+    return None if only_padding else tail
 
 
 def _why_incomplete(data: Chunk) -> Note:

@@ -96,6 +96,7 @@ def whole_recordings(v: Vectors) -> None:
     v.says("good-events", "verified", events=[["dropout", 1000, 1200], ["other", 0, 0]])
     v.says("good-nonce", "verified", nonce=noise("nonce", 16))
     v.signs_leaves("good-no-anchors", [leaf(i, b, 0) for i, b in enumerate(BLOCKS)], "verified")
+    v.says("good-stray-wrapped", "verified", stray=sha256(b"since made a JUNK chunk"))
     v.add("good-sealed-again", TAKE.wav(sealed(TAKE, earlier=SEAL.id) + STREAM), "verified")
     unknown = replace(SEAL, attachments={-70000: b"unknown"})
     v.seal("good-unknown-attachment", unknown, "verified seal.attachment_unchecked")
@@ -220,6 +221,9 @@ def damaged_seals(v: Vectors) -> None:
     v.add("leaf-extra", TAKE.wav(stream(SEAL, [*LEAVES, b""], range(4))), bad_leaf)
     v.signs_leaves("leaf-wrong-index", [leaf(1, BLOCKS[0]), *LEAVES[1:]], bad_leaf)
     v.signs_leaves("leaf-wrong-size", [leaf(0, BLOCKS[0], size=398), *LEAVES[1:]], bad_leaf)
+    for name, steps in {"contradict": b"\1\1", "past-the-block": b"\x20\0"}.items():
+        first = LEAVES[0][:60] + steps + LEAVES[0][62:]
+        v.signs_leaves(f"leaf-steps-{name}", [first, *LEAVES[1:]], damaged)
     v.signs_leaves("leaf-trailing-byte", [LEAVES[0] + b"\0", *LEAVES[1:]], damaged)
 
 

@@ -106,7 +106,7 @@ def chunk(name: bytes, body: bytes) -> bytes:
 
 def leaf(index: int, block: bytes, anchor: int = 64, size: int | None = None) -> bytes:
     fixed = (index, noise(f"salt {index}", 16), sha256(block), size or len(block), 0, anchor, 0, 0)
-    return struct.pack(">I16s32sIIBHH", *fixed) + block[:anchor]
+    return struct.pack(">I16s32sII2xBHH", *fixed) + block[:anchor]
 
 
 def leaves_of(take: Take) -> list[bytes]:

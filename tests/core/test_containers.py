@@ -5,10 +5,13 @@ import subprocess
 import mutagen
 import numpy as np
 import pytest
+import soundfile
 from mutagen.id3 import ID3, TIT2
 
 import f2seal
 from core.takes import ffmpeg, noise, write_wav
+from f2seal_formats.chunks import WAVE64
+from f2seal_formats.region import Region
 
 CONTAINERS = ["wav", "w64", "aiff", "flac", "mp3", "ogg", "opus", "m4a"]
 
@@ -76,3 +79,44 @@ def test_a_recording_joined_to_a_sealed_one_is_not_passed(take, identity, suffix
     finding = f2seal.check(path)
     assert finding.verdict == ("failed" if sidecar else "error")
     assert "a second recording follows" in finding.problems[0].message
+
+
+@pytest.mark.parametrize("earlier", [b"", b"\x01 left by the recorder"])
+@pytest.mark.parametrize("suffix", ["wav", "aiff"])
+def test_bare_samples_appended_under_a_sidecar_are_not_intact(take, identity, suffix, earlier):
+    path = take.with_name(f"first.{suffix}")
+    ffmpeg("-i", take, path)
+    path.write_bytes(path.read_bytes() + earlier)
+    f2seal.seal(path, identity, sidecar=True)
+    assert f2seal.check(path).verdict == "verified"
+    assert f2seal.export(path, take.with_name("copy.flac")).finding.verdict == "verified"
+    path.write_bytes(path.read_bytes() + b"\x01" + noise(1).tobytes())
+    finding = f2seal.check(path)
+    assert (finding.verdict, finding.audio.status) == ("failed", "altered")
+    assert finding.problems[0].code == "audio.appended"
+
+
+def wave64_chunk(name, body):
+    return WAVE64.chunk(name, Region.of_bytes(body)).whole("a chunk")
+
+
+@pytest.mark.parametrize("sidecar", [False, True])
+@pytest.mark.parametrize(
+    "earlier", [b"", wave64_chunk(b"mark", b"take one")], ids=["plain", "marks"]
+)
+@pytest.mark.parametrize(
+    "added", [bytes(range(200)), wave64_chunk(b"junk", bytes(range(200)))], ids=["bare", "chunk"]
+)
+def test_wave64_is_covered_to_its_end_as_libsndfile_plays_it(
+    take, identity, sidecar, earlier, added
+):
+    path = take.with_name("first.w64")
+    ffmpeg("-i", take, path)
+    path.write_bytes(path.read_bytes() + earlier)
+    before = soundfile.read(path)[0]
+    f2seal.seal(path, identity, sidecar=sidecar, notes=["long " * 800] * 60)
+    assert f2seal.check(path).verdict == "verified"
+    assert np.array_equal(soundfile.read(path)[0], before)
+    path.write_bytes(path.read_bytes() + added)
+    assert len(soundfile.read(path)[0]) > len(before)
+    assert f2seal.check(path).verdict == "failed"

@@ -16,9 +16,10 @@ import pytest
 import f2seal
 from core.takes import RATE, assemble, codes, noise, parts, seal_bytes, sidecar, signed, write_wav
 from f2seal import Span, SpanFinding, SpeakerFinding, SpeakerStatus
+from f2seal.checking import cuts  # noqa: F401 (before the toy stands in for what it imports)
 from f2seal.probe import Probe
 from f2seal.speaker.findings import Agreement, Attestation
-from f2seal.wire.leaf import Leaf
+from f2seal.wire.leaf import Leaf, Steps
 from f2seal.wire.statement import Statement
 
 LEVELS = {"W": 6000, "g": 600, "_": 0}
@@ -184,7 +185,8 @@ def test_a_copy_without_evidence_keeps_no_record_of_the_face(record, identity, t
     out = tmp_path / "web.wav"
     exported = f2seal.export(record("WWgg"), out, evidence=False, identity=identity)
     assert (exported.finding.verdict, exported.holds_evidence) == ("partial", False)
-    assert {Leaf.from_bytes(x).attestation for x in parts(seal_bytes(out))[2]} == {Attestation()}
+    leaves = map(Leaf.from_bytes, parts(seal_bytes(out))[2])
+    assert {(leaf.attestation, leaf.steps) for leaf in leaves} == {(Attestation(), Steps())}
 
 
 def test_a_guest_wearer_is_named_apart_and_is_not_the_default(record, identity):
@@ -243,6 +245,7 @@ def test_a_cut_cannot_make_a_guests_words_the_wearers(
     speaker = f2seal.check(out).speaker
     shown = [span for span in speaker.spans if span.finding == "live"]
     assert speaker.status == "partly_live"
+    assert {span.finding for span in speaker.spans} == {"live", "not_live"}
     assert {i for span in shown for i in range(int(span.start_s), int(span.end_s))} == {
         i for start, end in live for i in range(start, end)
     }

@@ -1,0 +1,59 @@
+"""No choice of cuts changes who is shown to speak. The judge is real, and the scores made up."""
+
+from random import Random
+
+from f2seal import Span, SpanFinding, SpeakerFinding, SpeakerStatus
+from f2seal.checking.cuts import held_to_sealed_steps
+from f2seal.speaker.model import STEPS_PER_BLOCK, Cue
+from f2seal.speaker.spans import judge_by
+from f2seal.wire.leaf import STEPS, Steps
+from f2seal.wire.steps import steps_in, steps_of
+
+CUES = [Cue("voice", live=0.3, live_margin=1, not_live=-0.3, not_live_margin=1, switch_cost=3)]
+LIVE, NOT_LIVE = SpanFinding.LIVE, SpanFinding.NOT_LIVE
+
+
+def interview(random):
+    """Turns by the wearer and by a guest who is much like them, with pauses."""
+    for turn in range(6):
+        mean = -1 if turn % 2 else 2
+        for _ in range(random.randint(2, 12)):
+            steps = [(32 * (random.random() < 0.85), random.gauss(mean, 2)) for _ in range(STEPS)]
+            yield bytes(code % 256 for speech, c in steps for code in (speech, -26, 32, int(4 * c)))
+
+
+def steps_shown(finding, wanted, first_block=0):
+    spans = (span for span in finding.spans if span.finding is wanted)
+    return {first_block * STEPS + step for span in spans for step in steps_in(span)}
+
+
+def test_a_leaf_has_the_steps_of_the_examination():
+    assert STEPS == STEPS_PER_BLOCK
+
+
+def test_no_cut_shows_a_step_live_or_not_live_that_the_whole_did_not():
+    fooled = {LIVE: 0, NOT_LIVE: 0}
+    for random in map(Random, range(300)):
+        scores = list(interview(random))
+        whole = judge_by(CUES, scores, duration_s=len(scores) - 0.3)
+        sealed = list(steps_of(whole.spans, len(scores)))
+        assert held_to_sealed_steps(whole, sealed) == whole
+
+        first = random.randrange(len(scores) - 1)
+        kept = [score if random.random() < 0.6 else None for score in scores[first:]]
+        alone = judge_by(CUES, kept, duration_s=len(kept) - 0.3)
+        held = held_to_sealed_steps(alone, sealed[first:])
+        for found in fooled:
+            fooled[found] += not steps_shown(alone, found, first) <= steps_shown(whole, found)
+            assert steps_shown(held, found, first) <= steps_shown(whole, found)
+        both = steps_shown(alone, LIVE, first) & steps_shown(whole, LIVE)
+        assert steps_shown(held, LIVE, first) == both
+        assert (held.status in ("live", "partly_live")) == bool(both)
+    assert all(fooled.values())
+
+
+def test_a_moment_of_doubt_leaves_a_long_quotation_live():
+    alone = SpeakerFinding(SpeakerStatus.LIVE, spans=(Span(0, 10, LIVE),))
+    held = held_to_sealed_steps(alone, [Steps(live=0b11110), *[Steps(live=0b11111)] * 9])
+    assert held.status == "live"
+    assert held.spans == (Span(0, 0.2, SpanFinding.INCONCLUSIVE), Span(0.2, 10, LIVE))
