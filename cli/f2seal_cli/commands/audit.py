@@ -15,6 +15,7 @@ from f2seal_cli.audit_screen import show_audit, show_history, write_records
 from f2seal_cli.commands.check import EXIT_CODES
 from f2seal_cli.records import Style
 from f2seal_cli.status_line import StatusLine
+from f2seal_cli.trust_options import registration_option
 from f2seal_formats import atomic_write
 
 _UNITS_S = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
@@ -33,13 +34,7 @@ def _period(_: click.Context, __: click.Parameter, text: str | None) -> timedelt
 @click.command("audit")
 @click.argument("folder", metavar="DIR", required=False)
 @click.option("--log", metavar="FILE", required=True, help="The archive's log. Made if absent.")
-@click.option(
-    "--registration",
-    "registrations",
-    metavar="FILE",
-    multiple=True,
-    help="Trust this registration. May be repeated.",
-)
+@registration_option
 @click.option("--no-speaker", is_flag=True, help="Leave the speaker out of the verdicts.")
 @click.option(
     "--older-than",

@@ -7,6 +7,7 @@ from f2seal import Verdict
 from f2seal_cli.check_run import check_paths
 from f2seal_cli.records import Style
 from f2seal_cli.screen import inert
+from f2seal_cli.trust_options import registration_option
 
 # With several files, the first of these that occurs decides.
 EXIT_CODES = {
@@ -20,13 +21,7 @@ EXIT_CODES = {
 
 @click.command("check")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
-@click.option(
-    "--registration",
-    "registrations",
-    metavar="FILE",
-    multiple=True,
-    help="Trust this registration. May be repeated.",
-)
+@registration_option
 @click.option(
     "--tsa-root", "roots", metavar="FILE", multiple=True, help="Trust this timestamp root too."
 )
