@@ -1,11 +1,13 @@
 """Hashing a recording's blocks: for a long one on two threads, while the caller reads on."""
 
+from __future__ import annotations
+
 import hashlib
 import os
 import threading
 from collections import deque
 from collections.abc import Iterator
-from queue import SimpleQueue
+from typing import TYPE_CHECKING
 
 from f2seal_formats import SAMPLE_BYTES, Audio, AudioFormat, Block, DamagedError
 
@@ -15,7 +17,11 @@ _GROUP_BYTES = 1 << 20  # so that threads seldom wait for each other
 _GROUPS_AHEAD = 4
 
 Hashed = tuple[Block, bytes]
-_Reply = SimpleQueue[list[Hashed] | BaseException]
+
+if TYPE_CHECKING:
+    from queue import SimpleQueue
+
+    _Reply = SimpleQueue[list[Hashed] | BaseException]
 
 
 def hashed(blocks: Iterator[Block], format: AudioFormat) -> Iterator[Hashed]:
@@ -43,6 +49,8 @@ def _hash(block: Block) -> Hashed:
 
 def _on_threads(blocks: Iterator[Block]) -> Iterator[Hashed]:
     # Not concurrent.futures, which takes as long to import as two minutes of audio to hash.
+    from queue import SimpleQueue
+
     work: SimpleQueue[tuple[list[Block], _Reply] | None] = SimpleQueue()
     replies: deque[_Reply] = deque()
     try:

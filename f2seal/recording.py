@@ -3,14 +3,13 @@
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import BinaryIO, cast
 
 from f2seal.errors import F2SealError
 from f2seal.wire.stream import MAGIC
-from f2seal_formats import Audio, FormatError, open_audio
+from f2seal_formats import Audio, FormatError, frozen, open_audio
 
 StrPath = str | os.PathLike[str]
 SIDECAR_SUFFIX = ".f2seal"
@@ -27,7 +26,7 @@ def sidecar_of(path: StrPath) -> Path:
     return Path(os.fspath(path) + SIDECAR_SUFFIX)
 
 
-@dataclass(frozen=True)
+@frozen
 class Recording:
     path: Path
     parsed: Audio | FormatError

@@ -94,9 +94,7 @@ def cli() -> None:
 
 
 def _tune_process() -> None:
-    # Imports make many objects and no garbage, and at exit none is worth collecting.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    atexit.register(gc.freeze)  # at exit, no garbage is worth collecting
     # Once it has freed one large buffer, glibc keeps freed memory for reuse. Otherwise it returns
     # each second of audio to the kernel, and the next is paid for in page faults.
     bytes(16 << 20)

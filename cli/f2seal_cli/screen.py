@@ -1,8 +1,6 @@
 """Writing to a terminal. Names, notes and file names are other people's text, and stay text."""
 
-import shutil
 import sys
-import textwrap
 
 import click
 
@@ -29,6 +27,9 @@ def describe_error(error: Exception) -> str:
 def print_row(label: str, *lines: str) -> None:
     """A labelled answer, with any further lines beneath it."""
     if sys.stdout.isatty():
+        import shutil
+        import textwrap
+
         # Left to the terminal, a long note could wrap to the margin and pass for a verdict.
         width = max(shutil.get_terminal_size().columns - _MARGIN, 20)
         lines = tuple(part for line in lines for part in textwrap.wrap(line, width))

@@ -1,6 +1,5 @@
 """Progress and time left on one line of a terminal, below the results as they are printed."""
 
-import shutil
 import sys
 import time
 from collections.abc import Generator, Iterator
@@ -31,6 +30,8 @@ class StatusLine:
         if stage != self._stage:
             self._stage, self._since = stage, now
         if now >= (self._due if self._drawn else self._shown_from):
+            import shutil
+
             text = f"{inert(stage)}  {_how_far(done, total, now - self._since)}"
             self._write(text[: shutil.get_terminal_size().columns - 1])
             self._due = now + _REDRAW_S

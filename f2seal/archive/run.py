@@ -3,20 +3,20 @@
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from f2seal.archive.listing import Listing, cost
 from f2seal.archive.walk import Entry
 from f2seal.errors import F2SealError
 from f2seal.progress import Progress, unreported
+from f2seal_formats import frozen
 
 Result = TypeVar("Result")
 
 WORKER_DIED = "the process that was reading it died. Try this file alone."
 
 
-@dataclass(frozen=True)
+@frozen
 class Task(Generic[Result]):
     stage: str
     do: Callable[[Entry, Progress], Result]

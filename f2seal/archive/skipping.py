@@ -1,10 +1,10 @@
 """Which files in a folder are passed over. A damaged recording must never be one of them."""
 
-from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
 from f2seal.recording import sidecar_of
+from f2seal_formats import frozen
 
 # A file with such a name was a recording, even if nothing is left of its header.
 _AUDIO_SUFFIXES = frozenset(
@@ -20,7 +20,7 @@ class SkipReason(StrEnum):
     LINK = "link"
 
 
-@dataclass(frozen=True)
+@frozen
 class Skipped:
     """Something in a folder that is not a recording, or a symbolic link that was not followed."""
 

@@ -8,11 +8,10 @@ import stat
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from enum import StrEnum
 
 from f2seal.recording import SIDECAR_SUFFIX, StrPath, reason
-from f2seal_formats import is_temporary
+from f2seal_formats import frozen, is_temporary
 
 _SIDECAR = os.fsencode(SIDECAR_SUFFIX)
 
@@ -26,7 +25,7 @@ class Kind(StrEnum):
     UNREADABLE = "unreadable"  # it may be a folder, with recordings in it
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Entry:
     path: str
     kind: Kind

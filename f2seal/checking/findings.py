@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +17,7 @@ from f2seal.recording import Place
 from f2seal.speaker.findings import SpeakerFinding, SpeakerStatus
 from f2seal.verdict import Verdict, worst
 from f2seal.wire.statement import Event
+from f2seal_formats import frozen
 
 if TYPE_CHECKING:
     from f2seal.keys.certificates import Root
@@ -46,7 +47,7 @@ class TimeStatus(StrEnum):
     NONE = "none"
 
 
-@dataclass(frozen=True)
+@frozen
 class AudioFinding:
     status: AudioStatus = AudioStatus.UNKNOWN
     changes: tuple[Change, ...] = ()
@@ -56,7 +57,7 @@ class AudioFinding:
     """For a derived copy, the length of its parent in whole seconds."""
 
 
-@dataclass(frozen=True)
+@frozen
 class SignerFinding:
     status: SignerStatus = SignerStatus.NONE
     fingerprint: str | None = None
@@ -72,7 +73,7 @@ class SignerFinding:
         return self.registration.name if self.registration else None
 
 
-@dataclass(frozen=True)
+@frozen
 class Stamp:
     """A timestamp that holds. Without a trusted `root`, anyone could have made it."""
 
@@ -81,7 +82,7 @@ class Stamp:
     root: Root | None
 
 
-@dataclass(frozen=True)
+@frozen
 class TimeFinding:
     status: TimeStatus = TimeStatus.NONE
     at: datetime | None = None
@@ -95,7 +96,7 @@ class TimeFinding:
         return next((stamp for stamp in self.stamps if stamp.root and stamp.at == self.at), None)
 
 
-@dataclass(frozen=True)
+@frozen
 class CountersignatureFinding:
     """A countersignature that holds. Whether its signer is trusted does not change the verdict."""
 
@@ -106,7 +107,7 @@ class CountersignatureFinding:
     """False if this file holds audio that the countersigner's excerpt did not."""
 
 
-@dataclass(frozen=True)
+@frozen
 class SealFacts:
     """What else a seal with a valid signature says. All of it is the signer's claim."""
 
@@ -118,21 +119,21 @@ class SealFacts:
     parent_id: bytes | None
 
 
-@dataclass(frozen=True)
+@frozen
 class Finding:
     """The answers for a file. With several seals, those of the one that fared worst."""
 
     path: Path
-    audio: AudioFinding = field(default_factory=AudioFinding)
-    signer: SignerFinding = field(default_factory=SignerFinding)
-    time: TimeFinding = field(default_factory=TimeFinding)
-    speaker: SpeakerFinding = field(default=SpeakerFinding(SpeakerStatus.NOT_CHECKED))
+    audio: AudioFinding = AudioFinding()
+    signer: SignerFinding = SignerFinding()
+    time: TimeFinding = TimeFinding()
+    speaker: SpeakerFinding = SpeakerFinding(SpeakerStatus.NOT_CHECKED)
     problems: tuple[Problem, ...] = ()
     seal: SealFacts | None = None
     other_seals: tuple[Finding, ...] = ()
     countersignatures: tuple[CountersignatureFinding, ...] = ()
 
-    @property
+    @cached_property
     def verdict(self) -> Verdict:
         return worst([self._earned(), *(problem.code.allows for problem in self.problems)])
 

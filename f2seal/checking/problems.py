@@ -1,9 +1,9 @@
 """Problems: what stands between a file and `verified`, and what a checker should know besides."""
 
-from dataclasses import dataclass
 from enum import StrEnum
 
 from f2seal.verdict import Verdict
+from f2seal_formats import frozen
 
 
 class Code(StrEnum):
@@ -59,7 +59,7 @@ class Code(StrEnum):
     SPEAKER_NOT_RECOMPUTED = "speaker.not_recomputed", Verdict.PARTIAL
 
 
-@dataclass(frozen=True)
+@frozen
 class Problem:
     code: Code
     message: str

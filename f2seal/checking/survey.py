@@ -1,12 +1,12 @@
 """One pass over a seal's leaves, before the audio is read: are they valid, and which are there?"""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from f2seal.wire.stream import BadLeaf, Seal
+from f2seal_formats import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Survey:
     muted: tuple[range, ...]
     """Withheld blocks that the audio holds as digital silence."""

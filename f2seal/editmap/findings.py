@@ -1,7 +1,8 @@
 """Stretches and changes, each placed in the file that was checked and in the sealed recording."""
 
-from dataclasses import dataclass
 from enum import StrEnum
+
+from f2seal_formats import frozen
 
 
 class ChangeKind(StrEnum):
@@ -13,7 +14,7 @@ class ChangeKind(StrEnum):
     WITHHELD = "withheld"
 
 
-@dataclass(frozen=True)
+@frozen
 class Stretch:
     start_s: float
     end_s: float
@@ -21,6 +22,6 @@ class Stretch:
     sealed_end_s: float
 
 
-@dataclass(frozen=True)
+@frozen
 class Change(Stretch):
     kind: ChangeKind

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import stat
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,13 +15,14 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from f2seal.errors import F2SealError
 from f2seal.wire import cbor, times
 from f2seal.wire.cose import Envelope
+from f2seal_formats import frozen
 
 if TYPE_CHECKING:
     from f2seal.speaker.model import SpeakerModel
 
 CONTENT_TYPE = "application/vnd.f2seal.registration+cbor"
 VERSION = 1
-MAX_REGISTRATION_BYTES = 64 << 20
+MAX_REGISTRATION_BYTES = 112 << 20
 MAX_NAME_CHARACTERS = 200
 
 
@@ -38,7 +39,7 @@ def require_name(name: str) -> str:
     return name
 
 
-@dataclass(frozen=True)
+@frozen
 class Registration:
     """A registration whose self-signature holds. Its name and rates are its owner's claims."""
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -15,6 +14,7 @@ from f2seal.keys.lookalike import look_alike
 from f2seal.keys.registration import Registration
 from f2seal.keys.store import own_registration, own_registrations
 from f2seal.keys.truststore import RevokedKey, Signer, TrustStore
+from f2seal_formats import frozen
 
 if TYPE_CHECKING:
     from f2seal.keys.certificates import Root
@@ -26,7 +26,7 @@ class TrustSource(StrEnum):
     GIVEN = "given"  # on the command line, or to `check`
 
 
-@dataclass(frozen=True)
+@frozen
 class Trusted:
     registration: Registration
     source: TrustSource

@@ -5,25 +5,24 @@ One file per entry, so that two commands at once cannot lose each other's change
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from f2seal.errors import DamagedTrustStore, F2SealError
 from f2seal.keys.home import find_home
 from f2seal.keys.registration import Registration, fingerprint_of
 from f2seal.wire import times
+from f2seal_formats import frozen
 
 if TYPE_CHECKING:
     from f2seal.keys.certificates import Root
 
 
-@dataclass(frozen=True)
+@frozen
 class Signer:
     """Who a registration is for. Kept beside it, so that listing reads no speaker model."""
 
@@ -41,7 +40,7 @@ class Signer:
         return fingerprint_of(self.registration_id)
 
 
-@dataclass(frozen=True)
+@frozen
 class RevokedKey:
     public_key: bytes
     name: str
@@ -74,7 +73,7 @@ class TrustStore:
             "wearer": registration.wearer,
         }
         self._write(self._path("signers", registration.id, ".f2reg"), registration.encoded)
-        self._write(self._path("signers", registration.id, ".json"), json.dumps(card).encode())
+        self._write(self._path("signers", registration.id, ".json"), _to_json(card))
 
     def add_root(self, root: Root) -> None:
         self._write(self._path("roots", root.id, ".der"), root.encoded)
@@ -88,7 +87,7 @@ class TrustStore:
                 "Give the last moment at which the key was surely safe."
             )
         fields = {"name": key.name, "doubted_from": at and times.time_to_cbor(at)}
-        self._write(self._path("revoked", key.public_key, ".json"), json.dumps(fields).encode())
+        self._write(self._path("revoked", key.public_key, ".json"), _to_json(fields))
 
     def remove(self, entry: Signer | Root | RevokedKey) -> None:
         """Removing a signer leaves any revocation of their key in force."""
@@ -162,16 +161,28 @@ def _reading(path: Path) -> Iterator[None]:
         ) from error
 
 
+def _to_json(fields: object) -> bytes:
+    import json  # here and below, since a check against an empty store needs none
+
+    return json.dumps(fields).encode()
+
+
+def _read_json(path: Path) -> Any:
+    import json
+
+    return json.loads(path.read_bytes())
+
+
 def _signer(path: Path) -> Signer:
     with _reading(path):
-        card = json.loads(path.read_bytes())
+        card = _read_json(path)
         key = bytes.fromhex(card["public_key"])
         return Signer(bytes.fromhex(path.stem), str(card["name"]), key, card["wearer"])
 
 
 def _revoked_key(path: Path) -> RevokedKey:
     with _reading(path):
-        fields = json.loads(path.read_bytes())
+        fields = _read_json(path)
         at = fields["doubted_from"]
         doubted_from = None if at is None else times.time_from_cbor(at)
         return RevokedKey(bytes.fromhex(path.stem), str(fields["name"]), doubted_from)

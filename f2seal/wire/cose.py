@@ -2,13 +2,13 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
 from f2seal.wire import cbor
 from f2seal.wire.cbor import Malformed
+from f2seal_formats import frozen
 
 PUBLIC_KEY_BYTES = 32
 SIGNATURE_BYTES = 64
@@ -28,7 +28,7 @@ class BadSignature(Malformed):
     """The signature does not match what it is said to sign."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Verified:
     """A payload that the holder of `public_key` did sign. Only `Envelope.verify` makes one."""
 
@@ -37,7 +37,7 @@ class Verified:
     digest: bytes
 
 
-@dataclass(frozen=True)
+@frozen
 class Envelope:
     """A message whose signature has not been checked."""
 
@@ -45,14 +45,14 @@ class Envelope:
     public_key: bytes
     unverified_payload: bytes
     signature: bytes
-    attachments: Mapping[int, object] = field(default_factory=dict)
+    attachments: Mapping[int, object]
     """The unprotected header: timestamps and countersignatures, which vouch for themselves."""
 
     @classmethod
     def sign(cls, payload: bytes, *, content_type: str, key: Ed25519PrivateKey) -> "Envelope":
         public_key = key.public_key().public_bytes_raw()
         signature = key.sign(_signed_bytes(content_type, public_key, payload))
-        return cls(content_type, public_key, payload, signature)
+        return cls(content_type, public_key, payload, signature, {})
 
     @classmethod
     def from_bytes(cls, data: bytes, *, content_type: str) -> "Envelope":

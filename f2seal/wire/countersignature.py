@@ -1,10 +1,10 @@
 """A countersignature: someone's signed word that they held a sealed recording."""
 
-from dataclasses import dataclass
 from datetime import datetime
 
 from f2seal.wire import cbor, times
 from f2seal.wire.statement import DIGEST_BYTES, MAX_BLOCKS, require_notes, stretches_within
+from f2seal_formats import frozen
 
 CONTENT_TYPE = "application/vnd.f2seal.countersignature+cbor"
 VERSION = 1
@@ -12,7 +12,7 @@ VERSION = 1
 _KEYS = {"version", "registration", "time", "seal", "held", "notes", "earlier"}
 
 
-@dataclass(frozen=True)
+@frozen
 class Countersignature:
     registration_id: bytes
     time: datetime

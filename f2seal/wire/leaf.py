@@ -1,11 +1,11 @@
 """A leaf: all that a seal says about one second."""
 
 import struct
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from f2seal.speaker.findings import Attestation
 from f2seal.wire.cbor import Malformed
+from f2seal_formats import frozen
 
 SALT_BYTES = 16
 ANCHOR_BYTES = 64
@@ -18,7 +18,7 @@ STEPS = 5  # to a block
 _FIXED = struct.Struct(">I16s32sIIBBBHH")
 
 
-@dataclass(frozen=True)
+@frozen
 class Anchor:
     """A short run of a block's own bytes, by which the block is found again after a cut."""
 
@@ -33,7 +33,7 @@ class Steps(NamedTuple):
     not_live: int = 0
 
 
-@dataclass(frozen=True)
+@frozen
 class Leaf:
     index: int
     salt: bytes
@@ -41,7 +41,7 @@ class Leaf:
     block_size: int
     anchor: Anchor
     attestation: Attestation
-    steps: Steps = Steps()  # noqa: RUF009
+    steps: Steps = Steps()
 
     def __post_init__(self) -> None:
         anchor, attestation = self.anchor, self.attestation

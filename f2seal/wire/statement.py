@@ -1,6 +1,6 @@
 """The statement: everything that a seal's signature covers."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, TypeVar
@@ -9,7 +9,7 @@ from f2seal.speaker.findings import SpeakerStatus
 from f2seal.verdict import Verdict
 from f2seal.wire import cbor, times
 from f2seal.wire.cbor import Malformed, expect, expect_bytes, expect_count, expect_map
-from f2seal_formats import MAX_CHANNELS, MAX_RATE_HZ, MAX_SECONDS, SAMPLE_BYTES, AudioFormat
+from f2seal_formats import MAX_CHANNELS, MAX_RATE_HZ, MAX_SECONDS, SAMPLE_BYTES, AudioFormat, frozen
 
 VERSION = 1
 DIGEST_BYTES = 32
@@ -35,7 +35,7 @@ class EventKind(StrEnum):
     RECOVERED = "recovered"
 
 
-@dataclass(frozen=True)
+@frozen
 class Event:
     """Something that befell the recording, by the signer's account. Kept to the millisecond."""
 
@@ -44,7 +44,7 @@ class Event:
     end_s: float
 
 
-@dataclass(frozen=True)
+@frozen
 class Parent:
     """The recording that a derived copy was made from, and the blocks of it that the copy holds."""
 
@@ -55,7 +55,7 @@ class Parent:
     withheld: tuple[range, ...] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class Statement:
     registration_id: bytes
     time: datetime

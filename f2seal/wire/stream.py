@@ -1,24 +1,27 @@
 """The seal stream: seals one after another, each a head, an envelope and its leaves.
 
-Leaves stay in the stream and are read when they are wanted, so memory does not grow with length.
+Unless they are few, leaves stay in the stream until they are wanted, so memory is bounded.
 """
 
 import hashlib
 import io
 import struct
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
+from functools import cached_property
 from typing import BinaryIO
 
 from f2seal.wire.cbor import Malformed
 from f2seal.wire.cose import Envelope
 from f2seal.wire.leaf import Leaf
 from f2seal.wire.statement import MAX_BLOCKS, Statement
+from f2seal_formats import frozen
 
 MAGIC = b"f2seal\x00\x01"
 CONTENT_TYPE = "application/vnd.f2seal.seal+cbor"
 MAX_ENVELOPE_BYTES = 16 << 20
 MAX_SEALS = 16
+_KEPT_LEAF_BYTES = 512 << 10  # an hour without evidence
 
 # Magic, the sizes of the envelope and of the leaves, and the blocks that the audio holds.
 _HEAD = struct.Struct(">8sIIII")
@@ -29,7 +32,7 @@ class BadLeaf(Malformed):
     """A leaf that is not the one that was signed."""
 
 
-@dataclass(frozen=True)
+@frozen
 class UnverifiedSeal:
     """A seal as it was found. Nothing in it may be believed."""
 
@@ -38,6 +41,10 @@ class UnverifiedSeal:
     """The blocks that the audio is said to hold: all of them, except in an excerpt."""
     _stream: BinaryIO = field(repr=False)
     _leaf_bytes: range
+
+    @property
+    def is_short(self) -> bool:
+        return len(self._leaf_bytes) <= _KEPT_LEAF_BYTES
 
     def stored_leaves(self) -> Iterator[bytes]:
         """Each leaf's bytes, which are empty where it was withheld."""
@@ -57,7 +64,7 @@ class UnverifiedSeal:
         return Seal(signed.digest, signed.public_key, Statement.from_bytes(signed.payload), self)
 
 
-@dataclass(frozen=True)
+@frozen
 class Seal:
     """A seal whose signature holds. Whether its key is trusted is another question."""
 
@@ -72,6 +79,13 @@ class Seal:
 
     def leaves(self) -> Iterator[Leaf | None]:
         """One per sealed block, None where withheld. Each is held against its signed digest."""
+        return iter(self._kept_leaves) if self.stored.is_short else self._read_leaves()
+
+    @cached_property
+    def _kept_leaves(self) -> tuple[Leaf | None, ...]:
+        return tuple(self._read_leaves())
+
+    def _read_leaves(self) -> Iterator[Leaf | None]:
         statement, count = self.statement, 0
         if not 0 <= self.held.start < self.held.stop <= statement.blocks:
             raise Malformed("it claims blocks that were not sealed")

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING
 
 from .audio import SAMPLE_BYTES, Audio, AudioFormat, Block, Note, NoteKind, Tags, usual_mask
 from .errors import DamagedError, FormatError, NotAudioError, UnsupportedError, WriteError
+from .frozen import frozen
 from .limits import MAX_CHANNELS, MAX_RATE_HZ, MAX_SEAL_BYTES, MAX_SECONDS
 from .recognise import open_audio, open_opaque
 from .samples import to_float
@@ -61,6 +62,7 @@ __all__ = [
     "UnsupportedError",
     "WriteError",
     "atomic_write",
+    "frozen",
     "is_temporary",
     "lock",
     "open_audio",

@@ -3,11 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import BinaryIO, Self
 
 from .errors import DamagedError, UnsupportedError
+from .frozen import frozen
 from .limits import MAX_SEAL_BYTES, check_length, check_shape, check_size
 from .region import Piece, Region
 
@@ -25,7 +25,7 @@ def usual_mask(channels: int) -> int:
     return _USUAL_MASKS.get(channels, 0)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class AudioFormat:
     """Everything but the blocks that decides what is heard."""
 
@@ -46,7 +46,7 @@ class AudioFormat:
         return SAMPLE_BYTES[self.sample_kind] * self.channels
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Block:
     """One second: `frames` is the rate in every block but the last.
 
@@ -64,7 +64,7 @@ class NoteKind(StrEnum):
     STRAY_BYTES = "stray_bytes"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Note:
     """Something that the user should be told, but that does not stop sealing or checking."""
 

@@ -3,11 +3,11 @@
 import re
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from .audio import GAIN_NOTE, Note, NoteKind
 from .edge_tags import mentions_gain, trailing_tags_size
 from .errors import DamagedError
+from .frozen import frozen
 from .limits import check_count
 from .region import Piece, Region
 
@@ -17,7 +17,7 @@ _RECORDING = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Dialect:
     header: struct.Struct
     """A name and a size."""
@@ -48,14 +48,14 @@ BIG = Dialect(struct.Struct(">4sI"))
 WAVE64 = Dialect(struct.Struct("<16sQ"), 8, 24, bytes.fromhex("f3acd3118cd100c04f8edb8a"))
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Chunk:
     name: bytes
     body: Region
     declared: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ChunkList:
     chunks: list[Chunk]
     stray: Region

@@ -1,14 +1,14 @@
 """Audio stored as one run of equal units (PCM frames or ADPCM blocks), as in WAV and AIFF."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from .audio import Audio, AudioFormat, Block, Note
+from .frozen import frozen
 from .region import Region
 from .samples import Convert, unchanged
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Encoding:
     rate_hz: int
     channels: int

@@ -157,6 +157,8 @@ def test_checking_a_wav_loads_no_heavy_library(sealed):
     loaded = set(result.stdout.splitlines()[-1].split())
     assert "cryptography" in loaded
     assert not loaded & {"numpy", "onnxruntime", "rich", "soundfile", "mutagen", "torch"}
+    assert not loaded & {"cryptography.x509", "importlib.metadata", "sqlite3", "multiprocessing"}
+    assert not loaded & {"concurrent", "logging", "json", "shutil", "tempfile", "queue"}
 
 
 @pytest.mark.parametrize(

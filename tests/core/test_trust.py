@@ -283,4 +283,4 @@ SMALL_ORDER = [
 def test_a_key_that_anyone_can_sign_with_is_refused(key):
     signature = (1).to_bytes(32, "little") + bytes(32)
     with pytest.raises(BadSignature, match="anyone can sign"):
-        Envelope(CONTENT_TYPE, key, b"anything", signature).verify()
+        Envelope(CONTENT_TYPE, key, b"anything", signature, {}).verify()
