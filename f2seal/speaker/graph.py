@@ -1,7 +1,7 @@
-"""A registration's ONNX graphs are a stranger's input. Only small, plain ones are run."""
+"""A registration's ONNX graphs are a stranger's input. Only plain, affordable ones are run."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 
 import onnx
 from google.protobuf.message import DecodeError
@@ -18,6 +18,7 @@ OPERATORS = frozenset(
         "Add",
         "Asinh",
         "AveragePool",
+        "Cast",
         "Clip",
         "Concat",
         "Constant",
@@ -35,6 +36,7 @@ OPERATORS = frozenset(
         "Mul",
         "Neg",
         "Reciprocal",
+        "ReduceMax",
         "ReduceMean",
         "ReduceSum",
         "Relu",
@@ -50,16 +52,19 @@ OPERATORS = frozenset(
 )
 OPSETS = range(13, 22)  # older ones give some of these operators other meanings
 MAX_NODES = 2000
-MAX_GRAPH_BYTES = 30 << 20
+MAX_GRAPH_BYTES = 56 << 20
 MAX_WORKING_BYTES = 256 << 20  # all tensors of one run together
 MAX_MULTIPLICATIONS = 5 * 10**9  # in one run
+# A graph earns more of each by its size: large networks run, and a small file cannot be a bomb.
+WORKING_BYTES_PER_BYTE = 26
+MULTIPLICATIONS_PER_BYTE = 720
 MAX_ATTRIBUTE = 4096  # strides, pads, dilations and kernel sizes
 MAX_RANK = 8
 MAX_INPUTS = 64
 STEP_COST = 16  # in multiplications: only convolutions and matrix products run at full speed
 
-_FLOAT, _INT64 = onnx.TensorProto.FLOAT, onnx.TensorProto.INT64
-_WIDTHS: dict[int, int] = {_FLOAT: 4, _INT64: 8}
+_FLOAT, _INT64, _INT8 = onnx.TensorProto.FLOAT, onnx.TensorProto.INT64, onnx.TensorProto.INT8
+_WIDTHS: dict[int, int] = {_FLOAT: 4, _INT64: 8, _INT8: 1}
 _VALUE_FIELDS = {
     onnx.AttributeProto.FLOAT: "f",
     onnx.AttributeProto.INT: "i",
@@ -98,7 +103,7 @@ def vet(encoded: bytes, offered: Mapping[str, Shape]) -> tuple[bytes, dict[str, 
             raise UnsafeGraph(f"it asks for the unknown input {min(unknown)[:40]!r}")
         # Shapes that the file declares are dropped: only inferred ones can be believed.
         inputs = {entry.name: offered[entry.name] for entry in graph.input}
-        outputs = _follow(graph, inputs, given.opset_import[0].version)
+        outputs = _follow(graph, inputs, given.opset_import[0].version, len(encoded))
     except _INVALID as error:
         raise UnsafeGraph("it is not a valid ONNX graph") from error
     describe = onnx.helper.make_tensor_value_info
@@ -156,7 +161,8 @@ def _require_whole(tensor: onnx.TensorProto) -> None:
     if tensor.data_type not in _WIDTHS:
         raise UnsafeGraph("it holds an unusual tensor")
     count = _count(tensor.dims[: MAX_RANK + 1])
-    listed = len(tensor.float_data if tensor.data_type == _FLOAT else tensor.int64_data)
+    lists: dict[int, Sized] = {_FLOAT: tensor.float_data, _INT64: tensor.int64_data}
+    listed = len(lists.get(tensor.data_type, ()))
     if (len(tensor.raw_data), listed) not in ((count * _WIDTHS[tensor.data_type], 0), (0, count)):
         raise UnsafeGraph("a tensor is not of the size that it states")
 
@@ -168,7 +174,9 @@ def _count(shape: Sequence[int]) -> int:
     return math.prod(shape)
 
 
-def _follow(graph: onnx.GraphProto, inputs: dict[str, Shape], opset: int) -> dict[str, Shape]:
+def _follow(
+    graph: onnx.GraphProto, inputs: dict[str, Shape], opset: int, size: int
+) -> dict[str, Shape]:
     """The outputs' shapes, if the graph is affordable.
 
     It goes one operator at a time, because inference over a whole graph is itself unbounded:
@@ -188,9 +196,9 @@ def _follow(graph: onnx.GraphProto, inputs: dict[str, Shape], opset: int) -> dic
             shapes[name] = _infer(node, shapes, constants, opset)
         more_values, more_work = _cost(node, shapes)
         values, work = values + more_values, work + more_work
-        if 4 * values > MAX_WORKING_BYTES:
+        if 4 * values > MAX_WORKING_BYTES + WORKING_BYTES_PER_BYTE * size:
             raise UnsafeGraph("it needs too much memory")
-        if work > MAX_MULTIPLICATIONS:
+        if work > MAX_MULTIPLICATIONS + MULTIPLICATIONS_PER_BYTE * size:
             raise UnsafeGraph("it needs too much computing")
     return {entry.name: shapes[entry.name] for entry in graph.output}
 
@@ -205,14 +213,16 @@ def _infer(
     integers = {
         n: constants[n] for n in names if n in constants and constants[n].data_type != _FLOAT
     }
+    if node.op_type != "Cast" and any(t.data_type == _INT8 for t in integers.values()):
+        raise UnsafeGraph("it computes with integers")  # bytes are only for storing weights
     types = {
         name: onnx.helper.make_tensor_type_proto(
-            _INT64 if name in integers else _FLOAT, shapes[name]
+            integers[name].data_type if name in integers else _FLOAT, shapes[name]
         )
         for name in names
     }
     settings = {n: tensor for n, tensor in integers.items() if math.prod(shapes[n]) <= MAX_RANK}
-    if node.op_type != "Gather" and len(settings) < len(integers):
+    if node.op_type not in ("Cast", "Gather") and len(settings) < len(integers):
         raise UnsafeGraph("a tensor is empty or has too many axes")
     schema = onnx.defs.get_schema(node.op_type, opset)
     inferred = onnx.shape_inference.infer_node_outputs(schema, node, types, settings)
@@ -232,10 +242,11 @@ def _cost(node: onnx.NodeProto, shapes: dict[str, Shape]) -> tuple[int, int]:
     passes = len(inputs) if node.op_type in ("Max", "Min") else 1
     work = STEP_COST * (values * passes + sum(map(math.prod, inputs)))
     if node.op_type in ("Conv", "ConvTranspose"):
-        larger = max(math.prod(made[2:]), math.prod(inputs[0][2:])) * made[0]
-        unfolded = larger * math.prod(inputs[1][1:])
+        # The kernel is laid once on each point of the output or, transposed, of the input.
+        places = math.prod((made if node.op_type == "Conv" else inputs[0])[2:]) * made[0]
+        unfolded = places * math.prod(inputs[1][1:])
         groups = next((a.i for a in node.attribute if a.name == "group"), 1)
-        work += larger * math.prod(inputs[1]) + STEP_COST * unfolded * groups
+        work += places * math.prod(inputs[1]) + STEP_COST * unfolded * groups
         values += unfolded
     elif node.op_type == "MatMul":
         work += values * inputs[0][-1] + STEP_COST**2 * math.prod(made[:-2])

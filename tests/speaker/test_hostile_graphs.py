@@ -33,6 +33,10 @@ def integers(name, values):
     return numpy_helper.from_array(np.array(values, np.int64), name)
 
 
+def in_bytes(name, count):
+    return numpy_helper.from_array(np.zeros(count, np.int8), name)
+
+
 def graph(nodes, tensors=(), *, outputs="inferred", opset=17, declared=()):
     inputs = [helper.make_tensor_value_info("snr_db", FLOAT, None)]
     made = [helper.make_tensor_value_info(name, FLOAT, None) for name in outputs.split()]
@@ -193,6 +197,21 @@ HOSTILE = {
         ),
         "integers",
     ),
+    "arithmetic on bytes": (
+        lambda: generator(node("Div", "w w", "x"), tensors=[in_bytes("w", 4)]),
+        "integers",
+    ),
+    "cast to integers": (
+        lambda: generator(node("Cast", "snr_db", "x", to=onnx.TensorProto.INT64)),
+        "integers",
+    ),
+    "bytes expanded many times": (
+        lambda: generator(
+            *(node("Cast", "w", f"x{i}", to=FLOAT) for i in range(10)),
+            tensors=[in_bytes("w", 55 << 20)],
+        ),
+        "memory",
+    ),
     "matrix product": (lambda: square(3000, node("MatMul", "big big", "x")), "computing"),
     "wide pool": (
         lambda: square(2000, node("AveragePool", "big", "x", kernel_shape=[30, 30])),
@@ -222,7 +241,7 @@ HOSTILE = {
     ),
     "flood of nodes": (lambda: field(7, field(1, b"") * 5_000_000), "too large"),
     "flood of integers": (lambda: field(7, field(5, field(7, bytes(25 << 20)))), "too large"),
-    "huge": (lambda: generator(tensors=[ones("w", 8 << 20)]), "too large"),
+    "huge": (lambda: generator(tensors=[ones("w", 15 << 20)]), "too large"),
     "names that are not text": (not_text, "not a valid"),
     "noise": (lambda: noise(1).tobytes(), "not a valid"),
 }
