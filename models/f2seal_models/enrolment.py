@@ -45,6 +45,7 @@ class Engine:
 
 ENGINES = {
     "compact": Engine("f2seal_models.compact.engine", "taps"),
+    "f2key": Engine("f2seal_models.f2key.engine", "profiles"),
 }
 DEFAULT_ENGINE = "compact"
 

@@ -1,7 +1,10 @@
 """f2seal enroll"""
 
+import re
+import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -17,6 +20,7 @@ from f2seal_cli.times import parse_time
 
 ROUNDS = 4
 MIN_ROUND_S, MAX_ROUND_S = 12, 600
+TRAINING_DEVICE = re.compile(r"cpu|cuda(:\d+)?")
 
 
 @click.command("enroll")
@@ -35,6 +39,17 @@ MIN_ROUND_S, MAX_ROUND_S = 12, 600
 @click.option("--rounds", metavar="N", type=click.IntRange(1, 50), help="Wearings to add [4].")
 @click.option("--seconds", metavar="N", help="End a round after this long, if not by Enter [120].")
 @click.option("--afresh", is_flag=True, help="Delete the wearings kept from earlier rounds.")
+@click.option("--preset", type=click.Choice(["full", "small"]), help="f2key: its size [full].")
+@click.option("--epochs", metavar="N", type=float, help="f2key: how long to train [200].")
+@click.option("--train-seconds", metavar="N", type=float, help="f2key: or for this long.")
+@click.option(
+    "--other",
+    "others",
+    metavar="CAPTURE",
+    multiple=True,
+    help="f2key: another person's capture, to pretrain on; repeat it [simulated people].",
+)
+@click.option("--checkpoint", metavar="FILE", help="f2key: keep training here, and resume from it.")
 def command(
     captures: tuple[str, ...],
     engine: str,
@@ -47,21 +62,30 @@ def command(
     rounds: int | None,
     seconds: str | None,
     afresh: bool,
+    **training: Any,
 ) -> None:
     """Learn how a wearer's face moves with their speech, and make a new registration.
 
     With no CAPTURE, it guides you through four rounds of reading aloud in the headset. Or give
     one capture for each wearing of the headset: four, with one to five minutes of talking in
     all. Seals made before still check against the registration that they were made under.
+
+    The f2key engine trains on a GPU with `--device cuda`.
     """
+    options = {name: value for name, value in training.items() if value not in (None, ())}
+    if device and TRAINING_DEVICE.fullmatch(device):
+        options["device"], device = device, None
+    if options and engine != "f2key":
+        raise click.UsageError("The options for training, and --device cuda, need --engine f2key.")
     if captures and any((device, output, ear, prompts, rounds, seconds, afresh)):
-        raise click.UsageError("With CAPTURE, only --engine, --wearer and --start-khz apply.")
+        raise click.UsageError("With CAPTURE, the options for recording by headset do not apply.")
     if wearer is not None:
         f2seal.require_name(wearer)
     headset = chosen_headset(device, output, ear, start_khz)
     if captures:
         identity = unlock_identity()
-        _enroll(identity, captures, identity.name if wearer is None else wearer, engine, headset)
+        name = identity.name if wearer is None else wearer
+        _enroll(identity, captures, name, engine, headset, options)
         return
 
     sentences = f2seal.read_prompts(prompts)
@@ -81,7 +105,7 @@ def command(
     record_rounds(wearings, headset, sentences, rounds=rounds or ROUNDS, seconds=round_s)
     click.echo("\nYou can take the headset off.\n", err=True)
     try:
-        _enroll(identity, wearings.kept, name, engine, headset)
+        _enroll(identity, wearings.kept, name, engine, headset, options)
     except f2seal.F2SealError as error:
         more = len(wearings.unused) + 2
         raise f2seal.F2SealError(
@@ -97,14 +121,22 @@ def _enroll(
     wearer: str,
     engine: str,
     headset: f2seal.Headset,
+    options: dict[str, Any],
 ) -> None:
     by_headset = f2seal_models.ENGINES[engine].probe == f2seal.Probe()
     probe = headset.probe if by_headset else None
+    if engine == "f2key":
+        options = options | {"announce": _announce}
     with progress_bar() as progress:
         model = f2seal_models.enroll(
-            captures, wearer=wearer, engine=engine, probe=probe, progress=progress
+            captures, wearer=wearer, engine=engine, probe=probe, progress=progress, **options
         )
     show_enrolled(f2seal.register(identity, model), model)
+
+
+def _announce(forecast: str) -> None:
+    over_the_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
+    click.echo(over_the_bar + forecast, err=True)
 
 
 def show_enrolled(registration: f2seal.Registration, model: f2seal.SpeakerModel) -> None:

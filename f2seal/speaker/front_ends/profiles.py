@@ -22,6 +22,7 @@ from f2seal.speaker.front_end import FrontEnd, Inputs, Locked, Signal
 CHANNEL_S = 1 / 48_000
 CHANNELS = range(-50, 50)  # about the highest peak
 KEPT = CHANNELS[::3]  # the band resolves ten channels as one, so the rest can be interpolated
+DIRECT = np.arange(-5, 6)  # in kept channels, three to a range cell; the gain is read here
 SAVITZKY_GOLAY = np.array([-2, 3, 6, 7, 6, 3, -2]) / 21  # quadratic, over 21 channels
 PEAK_SHARPNESS = 64  # the peak is a centroid, so that rounding cannot make it jump
 MEAN_REACH_S = 1.5
@@ -81,10 +82,11 @@ def _cut(
         breaks[filled] = False
         breaks[stretch.slot] = not stretch.continues
 
-    # Automatic gain follows any speech, live or not, and would pass for a mouth.
-    gain = np.sqrt(power(spectra).mean(axis=1, keepdims=True) + TINY)
-    spectra /= gain
+    # Automatic gain follows any speech, live or not, and would pass for a mouth. It is read near
+    # the direct path, because speech that leaks into the band adds to the power at every delay.
     view = power(spectra @ to_view)
+    direct = view[:, view.shape[1] // 2 + DIRECT].sum(axis=1, keepdims=True) / 3 + TINY
+    spectra, view = spectra / np.sqrt(direct), view / direct
     eighth = view.shape[1] // 8  # half a period from the direct path, the room has died away
     noise = (view[:, :eighth].mean(axis=1) + view[:, -eighth:].mean(axis=1)) / 2
     return _Sweeps(lock, spectra, np.sqrt(view), noise, breaks)
@@ -101,7 +103,7 @@ def _running_mean(near: list[_Sweeps], centre: int) -> Signal:
     return np.asarray(mix / mix.sum(axis=1, keepdims=True), np.float32)
 
 
-def _highest_peak(curve: Signal, delays: NDArray[np.float64]) -> float:
+def _highest_peak(curve: Signal, delays: NDArray[np.floating]) -> float:
     smooth = np.maximum(np.convolve(curve, SAVITZKY_GOLAY, "same"), TINY)
     share = (smooth / smooth.max()) ** PEAK_SHARPNESS
     return float(share @ delays / share.sum())
@@ -120,7 +122,8 @@ def _quantise(centre: _Sweeps, own: Spectra, area: Spectra, mix: Signal) -> Evid
 
 def echo_inputs(evidence: Evidence) -> Inputs:
     codes = evidence.codes.T.astype(np.float32)
-    return {"profiles": np.sinh(codes[:-1] / STEPS_PER_NEPER) * KNEE, "snr_db": codes[-1:]}
+    profiles = np.asarray(np.sinh(codes[:-1] / STEPS_PER_NEPER) * KNEE, np.float32)
+    return {"profiles": profiles, "snr_db": codes[-1:]}
 
 
 def speech_inputs(blocks: Iterable[Samples], band: Band) -> Iterator[Inputs]:
