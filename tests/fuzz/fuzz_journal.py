@@ -39,7 +39,9 @@ AUDIO = recording()
 
 def exercise(data):
     """Any journal is passed over, or gives a statement that is valid or refused in words."""
-    (HOME / FOLDER / "take.jsonl").write_bytes(data)
+    path = HOME / FOLDER / "take.jsonl"
+    path.unlink(missing_ok=True)  # a file that is overwritten would wait for the disk
+    path.write_bytes(data)
     journal = Journal.of(Path("take.wav"), AUDIO, HOME)
     if journal is None:
         return
