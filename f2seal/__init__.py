@@ -38,6 +38,7 @@ _MODULES = {
     "editmap.findings": ["Change", "ChangeKind", "Stretch"],
     "errors": ["TimestampError", "AlreadySealed", "F2SealError"],
     "exporting.export": ["Exported", "export"],
+    "identification": ["Candidate", "Identification", "identify"],
     "inspection": [
         "write_signed_parts",
         "UnverifiedClaims",
@@ -61,7 +62,7 @@ _MODULES = {
     "keys.trust": ["Trust", "TrustSource"],
     "keys.trustfile": ["read_trust_file"],
     "keys.truststore": ["RevokedKey", "Signer", "TrustStore"],
-    "probe": ["Probe"],
+    "probe": ["PHONE_PROBE", "Probe"],
     "probe_file": ["write_probe"],
     "progress": ["Progress"],
     "recorder.devices": ["Device", "find_devices", "list_devices"],
@@ -116,6 +117,7 @@ if TYPE_CHECKING:
     from f2seal.editmap.findings import Change, ChangeKind, Stretch
     from f2seal.errors import AlreadySealed, F2SealError, TimestampError
     from f2seal.exporting.export import Exported, export
+    from f2seal.identification import Candidate, Identification, identify
     from f2seal.inspection import (
         UnverifiedClaims,
         attach_seal,
@@ -139,7 +141,7 @@ if TYPE_CHECKING:
     from f2seal.keys.trust import Trust, TrustSource
     from f2seal.keys.trustfile import read_trust_file
     from f2seal.keys.truststore import RevokedKey, Signer, TrustStore
-    from f2seal.probe import Probe
+    from f2seal.probe import PHONE_PROBE, Probe
     from f2seal.probe_file import write_probe
     from f2seal.progress import Progress
     from f2seal.recorder.devices import Device, find_devices, list_devices
@@ -175,11 +177,13 @@ else:
 
 
 __all__ = [
+    "PHONE_PROBE",
     "AlreadySealed",
     "AudioFinding",
     "AudioStatus",
     "AuditReport",
     "Authority",
+    "Candidate",
     "Change",
     "ChangeKind",
     "Code",
@@ -200,6 +204,7 @@ __all__ = [
     "Finding",
     "Glance",
     "Headset",
+    "Identification",
     "Identity",
     "LoggedCheck",
     "PackedRows",
@@ -259,6 +264,7 @@ __all__ = [
     "extract_seal",
     "find_devices",
     "fingerprint_of",
+    "identify",
     "inspect",
     "list_devices",
     "load_identity",

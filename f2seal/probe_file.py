@@ -9,19 +9,24 @@ from numpy.typing import NDArray
 
 from f2seal.errors import F2SealError
 from f2seal.exporting.lowpass import to_canonical
+from f2seal.probe import Probe
 from f2seal.recorder.growing import container_of
 from f2seal.recorder.settings import FADE_S, Ear, Headset
 from f2seal_formats import MAX_SECONDS, AudioFormat, atomic_write, usual_mask, write_audio
 
 
 def write_probe(
-    path: str | os.PathLike[str], seconds: float, *, headset: Headset | None = None
+    path: str | os.PathLike[str],
+    seconds: float,
+    *,
+    headset: Headset | None = None,
+    probe: Probe | None = None,
 ) -> None:
-    """The plain probe in one ear of a stereo file, faded in and out."""
+    """The plain probe in one ear of a stereo file, faded in and out. Default: the headset's."""
     if not 0 < seconds <= MAX_SECONDS:
         raise F2SealError(f"a probe file lasts more than 0 s, and at most {MAX_SECONDS} s.")
     headset = headset or Headset()
-    probe = headset.probe
+    probe = probe or headset.probe
     rate_hz = probe.rate_hz
     frames = round(seconds * rate_hz)
 

@@ -25,6 +25,7 @@ COMMANDS = {
     "doctor": "Test the headset, and set the probe's level.",
     "enroll": "Learn a wearer's face and voice.",
     "monitor": "Show whether the wearer is speaking, and save nothing.",
+    "identify": "Name which of several enrolled people spoke.",
     "registration": "Write your registration, to hand to checkers.",
     "export": "Convert, cut or redact a sealed recording.",
     "trust": "Choose the signers and timestamp authorities that you trust.",

@@ -12,6 +12,7 @@ import numpy as np
 
 from f2seal import F2SealError, Probe, Progress, SpeakerModel
 from f2seal.echo.band import Band, Samples, carries
+from f2seal.probe import PHONE_PROBE
 from f2seal.progress import reported_blocks, unreported
 from f2seal.speaker.features import Features, capture_features
 from f2seal.speaker.front_end import load_front_end
@@ -41,11 +42,29 @@ class Engine:
         "Record at least a minute of talking, better five, over four captures, taking the headset "
         "off and putting it on again between them."
     )
+    to_play: str = "Play `f2seal probe` in the headset while you record."
+    to_strengthen: str = "Play it louder, or let more escape from the ear cup."
+
+    @property
+    def by_phone(self) -> bool:
+        return self.probe == PHONE_PROBE
 
 
 ENGINES = {
     "compact": Engine("f2seal_models.compact.engine", "taps"),
     "f2key": Engine("f2seal_models.f2key.engine", "profiles"),
+    "vocallock": Engine(
+        "f2seal_models.vocallock.engine",
+        "beats",
+        PHONE_PROBE,
+        min_wearings=3,
+        min_speech_s=3.0,
+        min_wearing_speech_s=1.0,
+        advice="Record three utterances, each of a sentence or, better, ten seconds, putting the "
+        "phone down and picking it up again between them.",
+        to_play="Play `f2seal probe --phone` on the phone while it records.",
+        to_strengthen="Turn the phone's volume up.",
+    ),
 }
 DEFAULT_ENGINE = "compact"
 
@@ -105,9 +124,10 @@ class Wearing:
 
     def faults(self) -> Iterator[str]:
         """What makes it unfit to learn from, and what to do about it."""
+        engine = ENGINES[self.engine]
         if not any(block.evidence.lock.stretches for block in self.blocks):
-            yield "the probe is not in it. Play `f2seal probe` in the headset while you record."
-        elif self.speech_s < (least_s := ENGINES[self.engine].min_wearing_speech_s):
+            yield f"the probe is not in it. {engine.to_play}"
+        elif self.speech_s < (least_s := engine.min_wearing_speech_s):
             yield (
                 f"it holds only {self.speech_s:.0f} s of speech. "
                 f"Talk for {3 * least_s:.0f} s or more in each."
@@ -122,7 +142,7 @@ class Wearing:
                     "throughout, and turn off voice processing."
                 )
             elif np.median(snr_db) < MIN_SNR_DB:
-                yield "the probe is too faint. Play it louder, or let more escape from the ear cup."
+                yield f"the probe is too faint. {engine.to_strengthen}"
 
     def digest(self) -> bytes:
         return hashlib.sha256(b"".join(b.evidence.codes.tobytes() for b in self.blocks)).digest()

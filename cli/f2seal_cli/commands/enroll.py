@@ -79,6 +79,11 @@ def command(
         raise click.UsageError("The options for training, and --device cuda, need --engine f2key.")
     if captures and any((device, output, ear, prompts, rounds, seconds, afresh)):
         raise click.UsageError("With CAPTURE, the options for recording by headset do not apply.")
+    if f2seal_models.ENGINES[engine].by_phone and (start_khz or not captures):
+        raise click.UsageError(
+            f"The {engine} engine learns from three captures that a phone made while it played "
+            "`f2seal probe --phone`. Name them, without --start-khz."
+        )
     if wearer is not None:
         f2seal.require_name(wearer)
     headset = chosen_headset(device, output, ear, start_khz)

@@ -27,6 +27,7 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 )
 @click.option("--take", type=click.IntRange(0), default=0, help="For one capture: which wearing.")
 @click.option("--takes", type=click.IntRange(1), default=3, help="For a folder: captures per case.")
+@click.option("--phone", is_flag=True, help="A phone held near the mouth, for vocallock.")
 def command(
     out: Path,
     speaker: Path | None,
@@ -36,11 +37,13 @@ def command(
     seconds: str,
     take: int,
     takes: int,
+    phone: bool,
 ) -> None:
     """Make simulated captures, honest or attacks.
 
     OUT.wav or OUT.flac is one capture. Any other OUT is a new folder, with four wearings to enrol
-    from and captures of every case. Test captures never use the speech of those wearings.
+    from, or three holdings of a phone, and captures of every case. Test captures never use the
+    speech of those.
     """
     single, length_s = out.suffix.lower() in (".wav", ".flac"), parse_time(seconds)
     if case and not single:
@@ -48,6 +51,8 @@ def command(
     if other and not speaker:
         raise click.UsageError("--other needs --speaker.")
     subject = Subject.read(person, speaker, other) if speaker else Subject.built_in(person)
+    if phone:
+        subject = subject.holding_a_phone()
     if single:
         subject.write_capture(out, Case(case or Case.HONEST), length_s, take)
         click.echo(f"Wrote {inert(out)} (simulated, {case or Case.HONEST})")

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from f2seal import F2SealError, Progress, SpanFinding, SpeakerModel, SpeakerStatus
 from f2seal.progress import unreported
 from f2seal_models.cases import ENROLMENT_FOLDER, Case
-from f2seal_models.enrolment import DEFAULT_ENGINE, enroll
+from f2seal_models.enrolment import DEFAULT_ENGINE, engine_named, enroll
 from f2seal_models.evaluation import trials as sources
 from f2seal_models.evaluation.metrics import Estimate, equal_error_estimate, share
 from f2seal_models.evaluation.trials import Trial
@@ -84,6 +84,8 @@ def evaluate_simulated(
     """Each of `people` gets a face, a headset and, in turn, one of the corpus's speakers."""
     trials: list[Trial] = []
     for name, subject in subjects(corpus, people, conditions):
+        if engine_named(engine).by_phone:
+            subject = subject.holding_a_phone()
         model = sources.enroll_subject(subject, name, engine, progress)
         trials += sources.simulated_trials(
             subject, model, clips=clips, seconds=seconds, progress=progress

@@ -28,6 +28,29 @@ LEAKAGE_DB = -14.0  # from the 7-12 kHz band, which puts fricatives near -28 dB 
 
 def read_speaker(folder: Path) -> list[Speech]:
     """Every `NAME.flac` or `NAME.wav` in `folder` that has a `NAME.npz`, silence trimmed."""
+    utterances = [_read(path) for path in _recordings(folder)]
+    rest_mm = np.median([utterance.motion_mm[0] for utterance in utterances], axis=0)
+    return [
+        _trimmed(Speech(utterance.samples, _completed(utterance.motion_mm - rest_mm)))
+        for utterance in utterances
+    ]
+
+
+def read_texts(folder: Path) -> list[str]:
+    """The words of each of `read_speaker`'s utterances, or its name if the track has none."""
+    texts = []
+    for path in _recordings(folder):
+        with np.load(path.with_suffix(".npz"), allow_pickle=False) as track:
+            texts.append(str(track.get("text", path.stem)))
+    return texts
+
+
+def speaker_folders(root: Path) -> list[Path]:
+    """`root` and the folders below it that hold utterances."""
+    return sorted({track.parent for track in root.rglob("*.npz")})
+
+
+def _recordings(folder: Path) -> list[Path]:
     recordings = sorted(
         path
         for path in folder.iterdir()
@@ -37,17 +60,7 @@ def read_speaker(folder: Path) -> list[Speech]:
         raise F2SealError(
             f"{folder}: no utterances here. Each needs a NAME.flac or NAME.wav and a NAME.npz."
         )
-    utterances = [_read(path) for path in recordings]
-    rest_mm = np.median([utterance.motion_mm[0] for utterance in utterances], axis=0)
-    return [
-        _trimmed(Speech(utterance.samples, _completed(utterance.motion_mm - rest_mm)))
-        for utterance in utterances
-    ]
-
-
-def speaker_folders(root: Path) -> list[Path]:
-    """`root` and the folders below it that hold utterances."""
-    return sorted({track.parent for track in root.rglob("*.npz")})
+    return recordings
 
 
 def _read(path: Path) -> Speech:

@@ -1,0 +1,1 @@
+"""The VocalLock engine, for a phone held near the mouth."""
