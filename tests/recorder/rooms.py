@@ -37,11 +37,11 @@ class Worn:
         """A new wearing, in which `speech` is said over and over."""
         wearer, rng, conditions = self._wearer, self._rng, self._wearer.conditions
         fit = wearer.fit.put_on(rng, shift_mm=conditions.shift_mm)
-        tremor = headset._wander(rng, speech.motion_mm.shape, 0.3) * headset.TREMOR_MM
-        sway = headset._wander(rng, (len(tremor), 3), 1.0) * headset.SWAY_MM
+        tremor = headset.wander(rng, speech.motion_mm.shape, 0.3) * headset.TREMOR_MM
+        sway = headset.wander(rng, (len(tremor), 3), 1.0) * headset.SWAY_MM
         lengths_mm, amplitudes = paths(wearer.face, fit, speech.motion_mm + tremor, sway)
         delays = lengths_mm / 1000 / SOUND_M_PER_S * RATE_HZ
-        seated_db = wearer.response_db + headset._ripple(rng) * conditions.response_change_db
+        seated_db = wearer.response_db + headset.ripple(rng) * conditions.response_change_db
         response = headset._with_room(seated_db, rng, wearer.probe)
 
         sample = signal.oaconvolve(Probe().signal(0, STRIDE) * STANDARD_AMPLITUDE, response)
