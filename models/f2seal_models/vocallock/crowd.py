@@ -64,7 +64,7 @@ def invent_phrase(number: int) -> Phrase:
 
 def invent_clip(phrases: Sequence[Phrase], rng: np.random.Generator) -> tuple[Tensor, ...]:
     """A new person's series, MFCC and mouth. One in ten keeps still."""
-    phrase = _at_another_pace(phrases[rng.integers(len(phrases))], rng)
+    phrase = _at_another_pace(phrases[int(rng.integers(len(phrases)))], rng)
     face = Face.draw(rng, difference_mm=Conditions.face_difference_mm)
     motion_mm, mfcc = _motion(phrase.gestures_mm, rng), phrase.mfcc
     opening, pout = -motion_mm[:, _OPENERS, 2].mean(axis=1), motion_mm[:, _POUTERS, 0].mean(axis=1)

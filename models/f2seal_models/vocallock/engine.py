@@ -11,12 +11,9 @@ from f2seal.errors import F2SealError
 from f2seal.probe import PHONE_PROBE, Probe
 from f2seal.progress import Progress
 from f2seal.speaker.features import Features, joined
-from f2seal.speaker.findings import SpeakerStatus
-from f2seal.speaker.model import Cue, SpeakerModel
-from f2seal.speaker.networks import score_bytes
-from f2seal.speaker.spans import judge_by
+from f2seal.speaker.model import SpeakerModel
 from f2seal_models.compact.export import to_onnx
-from f2seal_models.vocallock.calibration import choose_cues, error_rates
+from f2seal_models.vocallock.calibration import Trial, choose_cues, error_rates
 from f2seal_models.vocallock.ednn import Pretrained
 from f2seal_models.vocallock.graphs import Generator, Verifier, present
 from f2seal_models.vocallock.mixture import Matrix, Mixture, Person
@@ -28,12 +25,6 @@ from f2seal_models.vocallock.words import words
 NAME = "vocallock"
 FOLDS = 3
 DUB_SHIFTS = (0.29, 0.47, 0.71)  # as shares of the holding's length
-LEAST_MOVEMENT = 0.5  # the first cue's mean over held-out speech
-UNRELATED = (
-    "the echo in these captures does not follow the speech. Hold the phone 4 to 8 cm from the "
-    "lips with its loudspeaker and microphone towards them, turn off voice processing, and record "
-    "again somewhere quiet."
-)
 _ECHO_SIDE = ("mfcc", "mouth", "echo", "snr_db")
 _SPEECH_SIDE = ("mel", "speech", "voice")
 
@@ -49,19 +40,15 @@ def train(
     generator = Generator(pretrained.ednn)
     with torch.no_grad(), threadpool_limits(1):
         holdings = [_seen(blocks, generator) for blocks in wearings]
-        cues = choose_cues(sum(float(h["speech"].sum()) for h in holdings) / SLOTS_PER_S)
-        honest, dubbed, movement = [], [], 0.0
+        honest, dubbed = [], []
         for fold in range(FOLDS):
             progress("Testing on held-out holdings", fold, FOLDS)
             taught = [h for index, h in enumerate(holdings) if index % FOLDS != fold]
             verifier = _learn(taught, pretrained.background)
             for holding in holdings[fold::FOLDS]:
-                honest.append(_status(verifier, holding, cues))
-                dubbed += [_status(verifier, _dubbed(holding, s), cues) for s in DUB_SHIFTS]
-                moves = verifier(**holding)[0][:, :1]
-                movement += float(((moves - LEAST_MOVEMENT) * by_step(holding["speech"])).sum())
-        if not movement > 0:
-            raise F2SealError(UNRELATED)
+                honest.append(_trial(verifier, holding))
+                dubbed += [_trial(verifier, _dubbed(holding, shift)) for shift in DUB_SHIFTS]
+        cues = choose_cues(honest)
         verifier = _learn(holdings, pretrained.background)
         example = {name: rows[..., :SLOTS_PER_S] for name, rows in holdings[0].items()}
         echo = {name: example[name] for name in ("echo", "snr_db")}
@@ -72,7 +59,7 @@ def train(
             generator=to_onnx(generator, echo, ["mfcc", "mouth", "inferred"]),
             verifier=to_onnx(verifier, example, ["cues", "clarity"]),
             cues=cues,
-            rates=error_rates(honest, dubbed),
+            rates=error_rates(honest, dubbed, cues),
         )
 
 
@@ -101,12 +88,6 @@ def _dubbed(holding: Holding, shift: float) -> Holding:
     return holding | {name: holding[name].roll(slots, dims=2) for name in _ECHO_SIDE}
 
 
-def _status(verifier: Verifier, holding: Holding, cues: Sequence[Cue]) -> SpeakerStatus:
-    scores, clarity = verifier(**holding)
-    speech = by_step(holding["speech"])[0, 0].numpy()
-    level_db = -30 * (1 - speech)  # enrolment is held in a quiet place
-    steps = score_bytes(speech, level_db, clarity[0, 0].numpy(), scores[0].numpy())
-    seconds = holding["speech"].shape[2] // SLOTS_PER_S
-    size = len(steps) // seconds
-    blocks = [steps[first : first + size] for first in range(0, len(steps), size)]
-    return judge_by(cues, blocks, duration_s=seconds).status
+def _trial(verifier: Verifier, holding: Holding) -> Trial:
+    cues, clarity = verifier(**holding)
+    return Trial(by_step(holding["speech"])[0, 0].numpy(), clarity[0, 0].numpy(), cues[0].numpy())
