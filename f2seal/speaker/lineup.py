@@ -17,6 +17,10 @@ from f2seal.speaker.scores import STEP_S, read_steps
 from f2seal.speaker.spans import MIN_CLARITY, MIN_SPEECH_S, MIN_SPEECH_SHARE, judge
 
 MIN_LEAD = 0.5  # over the next person
+RIVALS = 3
+USUAL_RIVAL = -1.7  # the likeness of the nearest few among ten
+RIVAL_REACH = 4.0  # one who is further below that says no more
+RIVAL_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -65,10 +69,16 @@ def choose(matches: Sequence[Match], people: Sequence[Hashable]) -> int | None:
     if not heard:
         return None
     likeness, best = max(heard)
-    contested = any(people[i] != people[best] and likeness - rival < MIN_LEAD for rival, i in heard)
-    if likeness < 0 or contested or matches[best].status is SpeakerStatus.NOT_LIVE:
+    rivals = sorted((rival for rival, i in heard if people[i] != people[best]), reverse=True)
+    if (rivals and likeness - rivals[0] < MIN_LEAD) or likeness < _bar(rivals):
         return None
-    return best
+    return None if matches[best].status is SpeakerStatus.NOT_LIVE else best
+
+
+def _bar(rivals: Sequence[float]) -> float:
+    """Some speech suits every model and some suits none, so the nearest rivals move the bar."""
+    beyond_usual = (max(rival - USUAL_RIVAL, -RIVAL_REACH) for rival in rivals[:RIVALS])
+    return RIVAL_SHARE * sum(beyond_usual)
 
 
 def _match(model: SpeakerModel, scores: Sequence[bytes]) -> Match:

@@ -172,6 +172,14 @@ def test_two_people_who_score_alike_are_not_told_apart_but_two_models_of_one_are
     assert (choose(close, "ab"), choose(close, "aa")) == (None, 1)
 
 
+def test_a_doubtful_best_is_named_only_where_its_rivals_are_far_behind():
+    def named(*scores):
+        return choose([Match(score, (), SpeakerStatus.LIVE) for score in scores], "abcd")
+
+    assert (named(0.2, -0.4, -0.5, -0.6), named(-0.5, -5, -6, -7)) == (None, 0)
+    assert (named(-0.5), named(-2, -30, -30, -30)) == (None, None)
+
+
 def test_real_speakers_are_identified_on_a_sentence_that_they_did_not_enrol(shared, tmp_path):
     for actor in ("a03", "a05", "a06"):
         (tmp_path / actor).mkdir()

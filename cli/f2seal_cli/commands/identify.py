@@ -56,7 +56,7 @@ def _answer(found: f2seal.Identification) -> str:
         return "none of them"
     if best.speaker is SpeakerStatus.NOT_LIVE:
         return "none of them speaking live"
-    return "nobody is named: two are too close to tell apart"
+    return "nobody is named: none stands out enough from the rest"
 
 
 def _line(candidate: f2seal.Candidate) -> str:

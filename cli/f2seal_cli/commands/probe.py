@@ -36,5 +36,5 @@ def _write_for_a_phone(out: str, length_s: float, channel: f2seal.Ear) -> None:
     f2seal.write_probe(out, length_s, headset=setting, probe=f2seal.PHONE_PROBE)
     how = f"{channel} channel, 16 to 24 kHz, at {setting.level_db:.0f} dB"
     click.echo(f"Wrote {inert(out)} ({format_time(length_s)}, {how})")
-    print_row("Play", "From the phone's bottom edge, 4 to 8 cm in front of the lips. Start quietly.")
+    print_row("Play", "From the phone's bottom edge, 4 to 8 cm before the lips. Start quietly.")
     print_row("Record", "On that phone, as WAV or FLAC at 48 or 96 kHz, with no voice processing.")

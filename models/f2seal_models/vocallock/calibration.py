@@ -68,9 +68,9 @@ class Trial:
 def choose_cues(honest: Sequence[Trial]) -> tuple[Cue, Cue, Cue]:
     speech = np.concatenate([trial.speech for trial in honest])
     moves, own_voice, _ = np.hstack([trial.cues for trial in honest]) @ speech / speech.sum()
-    if not moves > MOVES.boundary + MOVES.not_live:
-        raise F2SealError(UNRELATED)
     speech_s = speech.sum() / STEPS_PER_BLOCK
+    if not moves > MOVES.boundary + MOVES.not_live - MOVES.not_live_margin / math.sqrt(speech_s):
+        raise F2SealError(UNRELATED)
     known = np.interp(math.log(speech_s), np.log([SHORT_S, AMPLE_S]), VOICE_BOUNDARIES)
     # An even voice stands out further from its background, and so do the voices that are like it.
     boundary = round(float(max(known, own_voice - VOICE_SLACK)), 2)

@@ -1,6 +1,6 @@
 """Invented people holding phones, to train on. No recording of anyone goes into them.
 
-Their echoes are worked out sweep by sweep, with no sound in between, which costs a tenth of
+Their echoes are worked out sweep by sweep, with no sound in between, which costs a fraction of
 what the simulator does.
 """
 
