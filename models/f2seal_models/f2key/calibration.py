@@ -29,8 +29,11 @@ OUTSCORED = {
     Case.DUB: 0.97,
     Case.HYBRID: 0.95,
 }  # the share that live speech beats
+ALWAYS_OUTSCORED_FACES = 0.9  # however long the stretch: a likeness does not average out
 LEAST_LEAD = 0.6  # of the way from dubs up to the wearer, however low the forgeries at hand score
 HONEST_DEVIATIONS = 3.0  # an accusation lies this far below the wearer's clips, and below most dubs
+WEARINGS_TO_ACCUSE = 3  # held out. Some honest wearings score as dubs do, and fewer do not show it
+BELOW_ANY_SCORE = -1000.0
 SWITCH_S = 2.0  # of clear evidence, which a change of finding costs
 LEAST_SPREAD = 1.0  # a few clips can agree by chance
 
@@ -92,13 +95,16 @@ def separation(clips: Sequence[Clip]) -> float:
     return (honest - dubbed) / math.sqrt((own**2 + chance**2) / 2)
 
 
-def choose_cue(clips: Sequence[Clip]) -> Cue:
+def choose_cue(clips: Sequence[Clip], wearings: int) -> Cue:
     """The trained threshold is only the scores' zero: it suits the wearings that were learnt."""
     (honest, own), (dubbed, chance) = (_spread(clips, case) for case in (Case.HONEST, Case.DUB))
     apart = max(honest - dubbed, 0.0)
-    least = dubbed + LEAST_LEAD * apart
+    faces = float(np.quantile(_means(clips, Case.HYBRID), ALWAYS_OUTSCORED_FACES))
+    least = max(dubbed + LEAST_LEAD * apart, faces)
     live = max(float(np.quantile(_means(clips, case), share)) for case, share in OUTSCORED.items())
     not_live = min(honest - HONEST_DEVIATIONS * own, dubbed)
+    if wearings < WEARINGS_TO_ACCUSE:
+        not_live = BELOW_ANY_SCORE
     boundary = (honest + dubbed) / 2
     # A clip holds about 4 s of speech. There the margin is `chance` / 4, and `live` is restored.
     return replace(
@@ -112,9 +118,9 @@ def choose_cue(clips: Sequence[Clip]) -> Cue:
     )
 
 
-def error_rates(clips: Sequence[Clip]) -> tuple[ErrorRate, ...]:
+def error_rates(clips: Sequence[Clip], wearings: int) -> tuple[ErrorRate, ...]:
     """Each half of the clips is judged by the thresholds that the other half gives."""
-    cues = [choose_cue([clip for clip in clips if clip.half != half]) for half in (0, 1)]
+    cues = [choose_cue([clip for clip in clips if clip.half != half], wearings) for half in (0, 1)]
     found = Counter(
         (clip.case, judge_by([cues[clip.half]], clip.scores, duration_s=CLIP_S).status)
         for clip in clips

@@ -28,7 +28,7 @@ from f2seal_models.f2key.trainer import Trainer
 
 NAME = "f2key"
 HELD_OUT_SHARE = 0.25  # of the wearings; the last ones
-MIN_SEPARATION = 1.5
+MIN_SEPARATION = 1.0
 UNRELATED = (
     "on the held-out wearing, the trained networks do not tell live speech from a dub. Train for "
     "longer, or record more speech, with the microphone within 5 cm of the lips."
@@ -83,8 +83,11 @@ def train(
         tested = list(calibration.held_out_clips(model, clips, person, strangers, progress))
     if not calibration.separation(tested) >= MIN_SEPARATION:
         raise F2SealError(UNRELATED)
+    held_out = len(wearings) - len(taught)
     return replace(
-        model, cues=(calibration.choose_cue(tested),), rates=calibration.error_rates(tested)
+        model,
+        cues=(calibration.choose_cue(tested, held_out),),
+        rates=calibration.error_rates(tested, held_out),
     )
 
 

@@ -6,7 +6,7 @@ import torch
 
 from f2seal_models.f2key.person import AXES, Echo, Person
 
-REFIT = 0.25  # SD of how far each direction of movement is mixed into the others
+REFIT = 0.5  # SD of how far each direction of movement is mixed into the others
 
 
 def refitted(echo: Echo, person: Person) -> Echo:

@@ -15,7 +15,6 @@ from f2seal_models.f2key.pictures import (
     SLOTS_PER_S,
     Pictures,
     resampler,
-    trust,
 )
 from f2seal_models.f2key.siamese import Siamese
 from f2seal_models.f2key.unet import UNet
@@ -48,7 +47,7 @@ def majority(scores: Tensor) -> Tensor:
 class GeneratorGraph(nn.Module):
     def __init__(self, unet: UNet, pictures: Pictures, wearer: Person) -> None:
         super().__init__()
-        self.unet, self.pictures, self.scale = unet, pictures, wearer.scale
+        self.unet, self.pictures, self.size = unet, pictures, wearer.size
         self.to_bands = _to_shared_bands() @ resampler(pictures.side, MEL_BANDS).T
         own = slice(_LEAD_SLOTS, -_LEAD_SLOTS)
         self.to_slots = resampler(pictures.side, PICTURE_SLOTS)[:, own].contiguous()
@@ -57,7 +56,7 @@ class GeneratorGraph(nn.Module):
     def forward(self, profiles: Tensor, snr_db: Tensor) -> tuple[Tensor, Tensor]:
         """The inferred pictures, and the same as a report shows them beside the real `mel`."""
         heard = about_each_block(profiles, len(KEPT)), about_each_block(snr_db, 1)
-        picture = self.unet(self.pictures.echo(*heard, self.scale))
+        picture = self.unet(self.pictures.echo(*heard, self.size))
         # A geometric mean: in the widest colour, faint speech is lost in the generator's error.
         nepers = ((picture + 1).relu() * self.clips + 1e-4).log().mean(dim=1)
         level_db = (self.to_bands @ nepers @ self.to_slots - np.log(MEL_MEAN * BANDS)) * 4.343
@@ -68,7 +67,7 @@ class VerifierGraph(nn.Module):
     def __init__(self, siamese: Siamese, pictures: Pictures, wearer: Person) -> None:
         super().__init__()
         self.siamese, self.pictures = siamese, pictures
-        self.scale, self.trusted = wearer.scale, wearer.trusted
+        self.size, self.trusted = wearer.size, wearer.trusted
 
     def forward(
         self, picture: Tensor, snr_db: Tensor, fine_mel: Tensor, speech: Tensor
@@ -81,7 +80,7 @@ class VerifierGraph(nn.Module):
         steps = torch.ones(1, 1, STEPS_PER_BLOCK)
         cues = majority(scores) * (CUE_PER_LOG_ODDS * steps)
 
-        trusted = trust(about_each_block(snr_db, 1), self.scale)
+        trusted = self.size.trust(about_each_block(snr_db, 1))
         overall = (trusted * spoken).mean(dim=2, keepdim=True) / (share + 0.01) / self.trusted
         # A picture that is mostly clear must not vouch for a moment in it that has no probe.
         heard = about_each_block(snr_db, 1)[:, :, _LEAD_SLOTS:-_LEAD_SLOTS].clamp(max=1)

@@ -8,11 +8,12 @@ from torch import Tensor
 
 from f2seal.errors import F2SealError
 from f2seal.speaker.features import Features, joined
-from f2seal_models.f2key.pictures import PICTURE_SLOTS, noise_power, trust
+from f2seal_models.f2key.pictures import PICTURE_SLOTS, Size, noise_power
 
 MIN_SPEECH_SHARE = 0.3  # of a picture
 AXES = 4  # a face moves the profiles in few independent ways
 OUTLINE_SLOTS = 4
+UNSEEN_NOISE = 0.2  # of the movement; the clip removes most of what is fainter
 MOST_TREMOR = 0.15  # of a speaking face's movement
 
 
@@ -42,7 +43,6 @@ def _hiss(shape: torch.Size, power: Tensor) -> Tensor:
 class Person:
     """Wearings end to end. Each signal is (slots, rows).
 
-    scale: the size of the movement, in the channel that shows most.
     floor: the noise when nothing leaks.
     axes: (channels, AXES), the directions in which the profiles move most; `spread` is how far.
     starts: the first slot of every picture that lies within one wearing and holds speech.
@@ -57,9 +57,10 @@ class Person:
         self.loudness = torch.from_numpy(inputs["mel"].mean(axis=0))
         noise, spoken = noise_power(self.snr_db[:, 0]), speech[:, 0] > 0.5
         clean = self.profiles[spoken & (noise <= noise[spoken].quantile(0.7))]
-        self.scale = max(float(clean.square().mean(dim=0).max().sqrt()), 1e-3)
+        movement = max(float(clean.square().mean(dim=0).max().sqrt()), 1e-3)
         self.floor = float(noise.quantile(0.2))
-        self.trusted = float(trust(self.snr_db[spoken], self.scale).mean())
+        self.size = Size(movement, max(1.5 * self.floor, (UNSEEN_NOISE * movement) ** 2))
+        self.trusted = float(self.size.trust(self.snr_db[spoken]).mean())
         variance, axes = torch.linalg.eigh(clean.T @ clean / len(clean))
         self.axes, self.spread = axes[:, -AXES:], variance[-AXES:].clamp(min=1e-10).sqrt()
 

@@ -1,5 +1,7 @@
 """The pictures that the networks see: two seconds of CIR profiles, and of the mel."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 
@@ -10,7 +12,6 @@ PICTURE_S = 2
 PICTURE_SLOTS = PICTURE_S * SLOTS_PER_S
 CLIP_SHARE = 0.1  # F²Key §6.1
 CLIP_SLOPE = 100  # the clip is a steep ramp, so that rounding cannot make a pixel jump
-NOISE_PENALTY = 8  # noisy sweeps fade so far that the clip removes the speech that leaks into them
 LARGEST_MOVEMENT = 6.0  # times the wearer's usual one
 MEL_CLIPS = (100.0, 10.0, 1.0)  # F²Key §6.2; the first stands for the unclipped channel
 MEL_MEAN = 20.0  # the paper's clips presume a level, and every picture is brought to this one
@@ -35,9 +36,18 @@ def noise_power(snr_db: Tensor) -> Tensor:
     return (snr_db * -0.2302585).exp()
 
 
-def trust(snr_db: Tensor, scale: float) -> Tensor:
-    """From 0 to 1: how well a sweep shows movement of size `scale` through its noise."""
-    return scale**2 / (scale**2 + NOISE_PENALTY * noise_power(snr_db))
+class Size(NamedTuple):
+    """Of one person's echo."""
+
+    movement: float  # in the channel that shows most
+    quiet: float  # the most noise that a picture shows
+
+    def trust(self, snr_db: Tensor) -> Tensor:
+        """From 0 to 1. A noisy sweep fades until it is no noisier than the rest.
+
+        Speech leaks into the probe's band, and more noise or less would both show its timing.
+        """
+        return (self.quiet / noise_power(snr_db)).clamp(max=1).sqrt()
 
 
 def clipped(profiles: Tensor) -> Tensor:
@@ -62,9 +72,9 @@ class Pictures(nn.Module):
         self.register_buffer("slots", resampler(PICTURE_SLOTS, side))
         self.side = side
 
-    def echo(self, profiles: Tensor, snr_db: Tensor, scale: float) -> Tensor:
+    def echo(self, profiles: Tensor, snr_db: Tensor, size: Size) -> Tensor:
         """One colour, from 0 up."""
-        moved = (profiles * (trust(snr_db, scale) / scale)).clamp(max=LARGEST_MOVEMENT)
+        moved = (profiles * (size.trust(snr_db) / size.movement)).clamp(max=LARGEST_MOVEMENT)
         picture = self.channels @ clipped(self.all_channels @ moved) @ self.slots
         return picture.reshape(-1, 1, self.side, self.side)
 

@@ -79,7 +79,7 @@ class Trainer(nn.Module):
         pictures, starts = self.triplets.pictures, person.draw(self.preset.generator_batch)
         heard = refitted(person.echo(starts), person)
         heard = heard.with_leak_of(person.echo(person.draw(len(starts))), person.floor)
-        echo = pictures.echo(heard.profiles, heard.snr_db, person.scale).to(self.device)
+        echo = pictures.echo(heard.profiles, heard.snr_db, person.size).to(self.device)
         real = pictures.speech(person.speech(starts)).to(self.device)
         inferred, rate = generator.train()(echo), pace * self.preset.generator_rate
 

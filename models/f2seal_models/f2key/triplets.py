@@ -50,7 +50,7 @@ class Triplets:
         forged = Echo(profiles, torch.cat([echo.snr_db for echo, _ in wrong]))
         leaks = Echo(profiles, torch.cat([snr_db for _, snr_db in wrong]))
         own = own.with_leak_of(leaks, wearer.floor)
-        echoes = (self.pictures.echo(e.profiles, e.snr_db, wearer.scale) for e in (own, forged))
+        echoes = (self.pictures.echo(e.profiles, e.snr_db, wearer.size) for e in (own, forged))
         return self.pictures.speech(wearer.speech(starts)), next(echoes), next(echoes)
 
     def _forged(self, kind: Negative, starts: Tensor) -> tuple[Echo, Tensor]:
