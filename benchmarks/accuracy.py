@@ -1,114 +1,134 @@
-"""The tables of docs/accuracy.md: python benchmarks/accuracy.py CORPUS --people N --guest SPEAKER
+"""The error rates of docs/accuracy.md, all simulated: python benchmarks/accuracy.py
 
-Beyond what `f2seal evaluate` measures, it tries interviews, long takes and other conditions.
+The default engine is tried on everyone, and the other engines on the first few of each corpus.
 """
 
-import argparse
-import math
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
+import sys
+from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
+from markdown_tables import print_tables, table
 
-from f2seal import SpanFinding, SpeakerModel, SpeakerStatus
-from f2seal.progress import unreported
-from f2seal_models import DEFAULT_ENGINE, Case, Estimate, Evaluation, Subject
-from f2seal_models.evaluation.results import subjects
-from f2seal_models.evaluation.trials import Trial, enroll_subject, examine, simulated_trials
-from f2seal_models.simulator.corpus import read_speaker
-from f2seal_models.simulator.speech import RATE_HZ, Speech, blocks_of, interrupted, talk
+from f2seal import SpanFinding
+from f2seal_models import DEFAULT_ENGINE, ENGINES, Case, Outcome, compared_rows
+from f2seal_models.evaluation.comparison import Sitting, hold_sittings, papers_plan
+from f2seal_models.evaluation.det import draw_det
+from f2seal_models.evaluation.measures import (
+    accused,
+    any_live,
+    equal_error,
+    kept_out,
+    live,
+    placed,
+    spans_found,
+)
+from f2seal_models.evaluation.staging import Scene, Twist
+from f2seal_models.evaluation.trials import Trial
 
-INTERVIEWS = 6
-GUEST_S = (30, 35)
-# The wearer's face lies 6 / sqrt(2) mm from the mean, so strangers must lie further from it.
-FURTHER_MM = math.sqrt(2 * 8.5**2 - 6**2)
-VARIANTS = {
-    "hybrid, 15 s": (15, {}),
-    "hybrid, faces 8.5 mm apart": (5, {"face_difference_mm": FURTHER_MM}),
-    "hybrid, 60 ms (SD) out of time": (5, {"mouthing_lag_s": 0.06}),
+ROOT = Path(__file__).resolve().parents[1]
+DATA = ROOT.parent / "shared/data"
+CORPORA = {"grid": (5, 1), "ravdess": (12, 3)}  # people, and those of them who try every engine
+COMPARED_CLIPS = 15
+
+LONG = Scene(Case.HONEST, 60)
+CLIPS = {
+    Scene(Case.HONEST): 45,
+    Scene(Case.HONEST, 15): 30,
+    LONG: 4,
+    Scene(Case.HONEST, 5, Twist.NOISE): 20,
+    Scene(Case.HONEST, 5, Twist.MUSIC): 20,
+    Scene(Case.HONEST, 5, Twist.TALKER): 20,
+    Scene(Case.REPLAY): 120,
+    Scene(Case.DUB): 45,
+    Scene(Case.HYBRID): 45,
+    Scene(Case.HYBRID, 5, Twist.OUT_OF_TIME): 20,
+    Scene(Case.HYBRID, 15): 15,
+    Scene(Case.IMPOSTOR): 45,
+}
+INTRUSIONS = {
+    "5 s of a guest in a minute": (placed(Scene(Case.HONEST, 60, Twist.GUEST)), 4),
+    "1 s inserted, the face waiting": (kept_out(Scene(Case.REPLAY, 10, Twist.INSERTED)), 15),
+    "1 s replaced, the face talking on": (kept_out(Scene(Case.DUB, 10, Twist.REPLACED)), 15),
 }
 
 
-def variant_trials(subject: Subject, model: SpeakerModel, name: str, clips: int) -> Iterator[Trial]:
-    seconds, changes = VARIANTS[name]
-    conditions = replace(subject.wearer.conditions, **changes)
-    varied = replace(subject, wearer=replace(subject.wearer, conditions=conditions))
-    for take in range(clips * 5 // seconds):
-        blocks = blocks_of(varied.capture(Case.HYBRID, seconds, take))
-        yield Trial(model.wearer, Case.HYBRID, seconds, examine(blocks, RATE_HZ, model))
+def tables() -> dict[str, str]:
+    return tables_of(hold_sittings(sittings(), _report))
 
 
-def interviews(subject: Subject, model: SpeakerModel, guest: list[Speech]) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    start_s, end_s = GUEST_S
-    for take in range(INTERVIEWS):
-        rng = np.random.default_rng([subject.person, take, 0x6E57])
-        speech = interrupted(
-            talk(subject.unseen, 55, rng), talk(guest, end_s - start_s, rng), start_s
+def sittings() -> list[Sitting]:
+    usual = CLIPS | {measure.scenes[0]: clips for measure, clips in INTRUSIONS.values()}
+    compared = dict.fromkeys(ENGINES, papers_plan(COMPARED_CLIPS))
+    compared[DEFAULT_ENGINE] = compared[DEFAULT_ENGINE] | usual
+    everyone = [
+        Sitting(
+            DATA / "articulation" / corpus,
+            person,
+            compared if person < few else {DEFAULT_ENGINE: usual},
+            backgrounds=DATA / "noise",
+            guests=DATA / "articulation/ravdess",
         )
-        finding = examine(blocks_of(subject.wearer.wear(speech, rng)), RATE_HZ, model)
-        accused = [span for span in finding.spans if span.finding is SpanFinding.NOT_LIVE]
-        placed = (
-            accused and max(abs(accused[0].start_s - start_s), abs(accused[-1].end_s - end_s)) <= 2
-        )
-        partial = finding.status is SpeakerStatus.PARTLY_LIVE
-        counts["interviews"] += 1
-        counts["guest placed within 2 s, and nothing else accused"] += bool(placed)
-        counts["partial"] += partial
-        counts["both"] += bool(placed) and partial
-        counts["verified"] += finding.status is SpeakerStatus.LIVE
-    return counts
+        for corpus, (people, few) in CORPORA.items()
+        for person in range(people)
+    ]
+    return sorted(everyone, key=lambda sitting: -len(sitting.plans))  # the longest first
 
 
-def percent(estimate: Estimate | None) -> str:
-    if estimate is None:
-        return ""
-    return f"{100 * estimate.value:.1f} ({100 * estimate.low:.1f}–{100 * estimate.high:.1f})"
+def tables_of(outcomes: Sequence[Outcome]) -> dict[str, str]:
+    held = list(zip(sittings(), outcomes, strict=True))
+    by_corpus = {
+        corpus: Outcome.together(o for s, o in held if s.corpus and s.corpus.name == corpus).trials[
+            DEFAULT_ENGINE
+        ]
+        for corpus in CORPORA
+    }
+    compared = Outcome.together(o for s, o in held if len(s.plans) > 1)
+    draw_det(ROOT / "docs/det.png", compared.trials, simulated=True)
+    refusals = [refusal.split(": ")[0] for refusal in Outcome.together(outcomes).refusals]
+    return {f"accuracy-{corpus}": _rates(trials) for corpus, trials in by_corpus.items()} | {
+        "accuracy-long": _long_takes(by_corpus),
+        "engines": _engines(compared) + (f"\n\nLeft out: {'; '.join(refusals)}." * bool(refusals)),
+    }
 
 
-def print_rows(trials: list[Trial], only: str | None = None) -> None:
-    for row in Evaluation.of(trials, simulated=True).rows:
-        if not only or row.case is not Case.HONEST:
-            rates = map(percent, (row.live, row.any_live, row.not_live, row.equal_error))
-            name = only or f"{row.case}, {row.seconds} s"
-            print(f"| {name} | {row.live.trials} | {' | '.join(rates)} |")
+def _rates(trials: Sequence[Trial]) -> str:
+    rows = []
+    for scene in CLIPS:
+        if shown := live(scene)(trials):
+            twist = "" if scene.twist is Twist.NONE else f", {scene.twist}"
+            against = equal_error(Scene(Case.HONEST, scene.seconds), scene)
+            equal = "" if scene.case is Case.HONEST else against(trials)
+            rates = [shown, any_live(scene)(trials), accused(scene)(trials), equal]
+            rows.append([f"{scene.case}, {scene.seconds} s{twist}", shown.trials, *rates])
+    return table(["Case", "Clips", "Live", "Any span live", "Any span not live", "EER"], rows)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("--people", type=int, required=True)
-    parser.add_argument("--clips", type=int, default=45)
-    parser.add_argument("--guest", type=Path, help="a speaker, for a corpus that has only one")
-    arguments = parser.parse_args()
-    trials: list[Trial] = []
-    varied: dict[str, list[Trial]] = defaultdict(list)
-    counts: Counter[str] = Counter()
-    for name, subject in subjects(arguments.corpus, range(arguments.people)):
-        model = enroll_subject(subject, name, DEFAULT_ENGINE, unreported)
-        own = list(
-            simulated_trials(subject, model, clips=arguments.clips, seconds=5, progress=unreported)
-        )
-        trials += own
-        for variant in VARIANTS:
-            varied[variant] += variant_trials(subject, model, variant, arguments.clips * 2 // 3)
-        counts += interviews(subject, model, list(subject.others) or read_speaker(arguments.guest))
-        rows = Evaluation.of(own, simulated=True).rows
-        errors = [f"{r.case} {100 * r.equal_error.value:.0f}" for r in rows if r.equal_error]
-        print(
-            f"{name}: 15 s live {100 * rows[1].live.value:.0f}%; EER % {', '.join(errors)}",
-            flush=True,
-        )
+def _long_takes(by_corpus: dict[str, list[Trial]]) -> str:
+    rows: list[list[object]] = [
+        [f"{name}: {measure.name}", *map(measure, by_corpus.values())]
+        for name, (measure, _) in INTRUSIONS.items()
+    ]
+    rows.append(["Spans not live, in honest takes of 15 s and more"])
+    for trials in by_corpus.values():
+        honest = [t for t in trials if t.scene in (LONG, Scene(Case.HONEST, 15))]
+        spans = sum(len(spans_found(t.finding, SpanFinding.NOT_LIVE)) for t in honest)
+        rows[-1].append(f"{spans} in {sum(t.scene.seconds for t in honest) / 3600:.1f} hours")
+    return table(["", *map(str.upper, by_corpus)], rows)
 
-    print("\n| Case | Clips | Live | Any span live | Any span not live | EER |")
-    print("|---" * 6 + "|")
-    print_rows(trials)
-    for variant, attacks in varied.items():
-        print_rows([trial for trial in trials if trial.case is Case.HONEST] + attacks, variant)
-    print("\n" + "\n".join(f"{what}: {count}" for what, count in counts.items()))
+
+def _engines(outcome: Outcome) -> str:
+    return table(
+        ["Condition", "Measure", "Paper (real)", *(f"`{e}` (simulated)" for e in outcome.trials)],
+        (
+            [row.condition, row.measure, row.paper, *(rate or "" for rate in row.engines.values())]
+            for row in compared_rows(outcome)
+        ),
+    )
+
+
+def _report(stage: str, done: float, total: float | None) -> None:
+    print(f"{stage}: {done} of {total}", file=sys.stderr)
 
 
 if __name__ == "__main__":
-    main()
+    print_tables(tables())

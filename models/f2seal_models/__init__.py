@@ -6,6 +6,7 @@ f2seal.register(identity, model)
 
 from f2seal_models.cases import Case
 from f2seal_models.enrolment import DEFAULT_ENGINE, ENGINES, Wearing, enroll
+from f2seal_models.evaluation.comparison import Outcome, compare_engines, compared_rows
 from f2seal_models.evaluation.metrics import Estimate
 from f2seal_models.evaluation.results import Evaluation, evaluate_folder, evaluate_simulated
 from f2seal_models.simulator.headset import Conditions
@@ -18,8 +19,11 @@ __all__ = [
     "Conditions",
     "Estimate",
     "Evaluation",
+    "Outcome",
     "Subject",
     "Wearing",
+    "compare_engines",
+    "compared_rows",
     "enroll",
     "evaluate_folder",
     "evaluate_simulated",

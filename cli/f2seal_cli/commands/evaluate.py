@@ -10,9 +10,11 @@ import f2seal
 import f2seal_models
 from f2seal_cli.progress import progress_bar
 from f2seal_cli.screen import print_row
-from f2seal_models import Estimate, Evaluation
+from f2seal_models import Evaluation, Outcome
+from f2seal_models.evaluation.det import draw_det
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+_PICTURES = (".png", ".svg", ".pdf")
 
 
 @click.command("evaluate")
@@ -23,13 +25,24 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 )
 @click.option("--people", type=click.IntRange(1), default=3, show_default=True, help="To simulate.")
 @click.option(
-    "--clips", type=click.IntRange(1), default=40, show_default=True, help="Per person and case."
+    "--clips", type=click.IntRange(1), help="Per person and case.  [default: 40; 15 with --papers]"
+)
+@click.option("--seconds", type=click.IntRange(2, 300), help="Per clip.  [default: 5]")
+@click.option(
+    "--engine",
+    "engines",
+    type=click.Choice(list(f2seal_models.ENGINES)),
+    multiple=True,
+    help="With --papers, any number of them.  [default: compact; all with --papers]",
+)
+@click.option("--papers", is_flag=True, help="Simulate the papers' tables, for each engine.")
+@click.option(
+    "--backgrounds", type=_FOLDER, help="With --papers: sounds of noise, and of music (music*)."
 )
 @click.option(
-    "--seconds", type=click.IntRange(2, 300), default=5, show_default=True, help="Per clip."
-)
-@click.option(
-    "--engine", type=click.Choice(list(f2seal_models.ENGINES)), default=f2seal_models.DEFAULT_ENGINE
+    "--det",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Draw the errors at every threshold, as a new .png, .svg or .pdf.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")
 def command(
@@ -37,9 +50,12 @@ def command(
     registration: str | None,
     corpus: Path | None,
     people: int,
-    clips: int,
-    seconds: int,
-    engine: str,
+    clips: int | None,
+    seconds: int | None,
+    engines: tuple[str, ...],
+    papers: bool,
+    backgrounds: Path | None,
+    det: Path | None,
     as_json: bool,
 ) -> None:
     """Measure how often honest speech and each attack are shown live.
@@ -49,41 +65,67 @@ def command(
     """
     if (folder and corpus) or (registration and not folder):
         raise click.UsageError("--registration goes with FOLDER, and --corpus without it.")
+    if papers and (folder or seconds):
+        raise click.UsageError(
+            "--papers simulates clips of its own: it takes no FOLDER or --seconds."
+        )
+    if not papers and (backgrounds or len(engines) > 1):
+        raise click.UsageError("--backgrounds, and more than one --engine, go with --papers.")
+    if det and (det.suffix.lower() not in _PICTURES or det.exists() or not det.parent.is_dir()):
+        raise click.UsageError("--det needs a new .png, .svg or .pdf, in a folder that exists.")
     model = f2seal.Registration.load(registration).model if registration else None
     if registration and not model:
         raise f2seal.F2SealError(f"{registration}: no wearer is enrolled in it.")
+    engine = model.engine if model else (*engines, f2seal_models.DEFAULT_ENGINE)[0]
+    seconds = seconds or 5
+
     with progress_bar() as progress:
-        if folder:
-            evaluation = f2seal_models.evaluate_folder(
+        result: Evaluation | Outcome
+        if papers:
+            result = f2seal_models.compare_engines(
+                corpus,
+                people=range(people),
+                engines=engines or tuple(f2seal_models.ENGINES),
+                clips=clips or 15,
+                backgrounds=backgrounds,
+                progress=progress,
+            )
+        elif folder:
+            result = f2seal_models.evaluate_folder(
                 folder, model=model, engine=engine, seconds=seconds, progress=progress
             )
         else:
-            evaluation = f2seal_models.evaluate_simulated(
+            result = f2seal_models.evaluate_simulated(
                 corpus,
                 people=range(people),
                 engine=engine,
-                clips=clips,
+                clips=clips or 40,
                 seconds=seconds,
                 progress=progress,
             )
-    if as_json:
-        click.echo(json.dumps(asdict(evaluation)))
+    if isinstance(result, Outcome):
+        _show_comparison(result, as_json)
+        trials, simulated = result.trials, True
     else:
-        _show(evaluation)
+        _show(result, as_json)
+        trials, simulated = {engine: list(result.trials)}, result.simulated
+    if det:
+        draw_det(det, trials, simulated=simulated, seconds=seconds)
 
 
-def _show(evaluation: Evaluation) -> None:
+def _show(evaluation: Evaluation, as_json: bool) -> None:
+    if as_json:
+        summary = {"simulated": evaluation.simulated, "wearers": evaluation.wearers}
+        click.echo(json.dumps(summary | {"rows": evaluation.rows}, default=asdict))
+        return
     source = "SIMULATED captures" if evaluation.simulated else "Captures"
     count = len(evaluation.wearers)
     click.echo(f"{source} of {count} wearer{'s' * (count > 1)}. Percentages, with 95% intervals.\n")
     table = [["Case", "Clips", "Live", "Any span live", "Any not live", "Equal error rate"]]
     for row in evaluation.rows:
-        rates = map(_percent, (row.live, row.any_live, row.not_live, row.equal_error))
+        rates = (str(r or "") for r in (row.live, row.any_live, row.not_live, row.equal_error))
         table.append([f"{row.case}, {row.seconds} s", str(row.live.trials), *rates])
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    for cells in table:
-        click.echo("  ".join(map(str.ljust, cells, widths)).rstrip())
-    click.echo()
+    _show_table(table)
     print_row("Live", "The true-accept rate if honest; the false-accept rate for an attack.")
     if not evaluation.simulated:
         print_row(
@@ -92,7 +134,25 @@ def _show(evaluation: Evaluation) -> None:
         )
 
 
-def _percent(estimate: Estimate | None) -> str:
-    if estimate is None:
-        return ""
-    return f"{100 * estimate.value:.1f} ({100 * estimate.low:.1f}-{100 * estimate.high:.1f})"
+def _show_comparison(outcome: Outcome, as_json: bool) -> None:
+    rows = f2seal_models.compared_rows(outcome)
+    if as_json:
+        summary = {"simulated": True, "rows": rows, "refusals": outcome.refusals}
+        click.echo(json.dumps(summary, default=asdict))
+        return
+    click.echo("Each engine on SIMULATED captures. Percentages, with 95% intervals.\n")
+    table = [["Condition", "Measure", *outcome.trials, "The paper, on real people"]]
+    for row in rows:
+        rates = (str(rate or "") for rate in row.engines.values())
+        table.append([row.condition, row.measure, *rates, row.paper])
+    _show_table(table)
+    print_row("Clips", "5 s long unless stated, each a new wearing.")
+    for refusal in outcome.refusals:
+        print_row("Left out", refusal)
+
+
+def _show_table(table: list[list[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for cells in table:
+        click.echo("  ".join(map(str.ljust, cells, widths)).rstrip())
+    click.echo()

@@ -17,6 +17,9 @@ class Estimate:
     high: float
     trials: int
 
+    def __str__(self) -> str:
+        return f"{100 * self.value:.1f} ({100 * self.low:.1f}-{100 * self.high:.1f})"
+
 
 def share(count: int, trials: int) -> Estimate:
     """With the exact (Clopper-Pearson) interval."""
@@ -24,11 +27,18 @@ def share(count: int, trials: int) -> Estimate:
     return Estimate(count / trials, float(interval.low), float(interval.high), trials)
 
 
-def equal_error_rate(honest: NDArray[np.float64], attacks: NDArray[np.float64]) -> float:
-    """Where false rejections and false acceptances cross, between thresholds if need be."""
+def trade_off(
+    honest: NDArray[np.float64], attacks: NDArray[np.float64]
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The shares falsely rejected and falsely accepted, at every threshold in rising order."""
     thresholds = np.append(np.unique(np.concatenate([honest, attacks])), np.inf)
     rejected = np.searchsorted(np.sort(honest), thresholds) / len(honest)
-    accepted = 1 - np.searchsorted(np.sort(attacks), thresholds) / len(attacks)
+    return rejected, 1 - np.searchsorted(np.sort(attacks), thresholds) / len(attacks)
+
+
+def equal_error_rate(honest: NDArray[np.float64], attacks: NDArray[np.float64]) -> float:
+    """Where false rejections and false acceptances cross, between thresholds if need be."""
+    rejected, accepted = trade_off(honest, attacks)
     return float(np.interp(0, rejected - accepted, rejected))
 
 

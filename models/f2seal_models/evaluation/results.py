@@ -1,26 +1,25 @@
 """An evaluation, from its sources to its table of rates."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
-from f2seal import F2SealError, Progress, SpanFinding, SpeakerModel, SpeakerStatus
+from f2seal import F2SealError, Progress, SpeakerModel
 from f2seal.progress import unreported
 from f2seal_models.cases import ENROLMENT_FOLDER, Case
 from f2seal_models.enrolment import DEFAULT_ENGINE, engine_named, enroll
 from f2seal_models.evaluation import trials as sources
-from f2seal_models.evaluation.metrics import Estimate, equal_error_estimate, share
+from f2seal_models.evaluation.measures import accused, any_live, equal_error, live
+from f2seal_models.evaluation.metrics import Estimate
+from f2seal_models.evaluation.staging import Scene
 from f2seal_models.evaluation.trials import Trial
 from f2seal_models.simulator.corpus import read_speaker, speaker_folders
 from f2seal_models.simulator.headset import Conditions
 from f2seal_models.simulator.subject import Subject
 
-UNSCORED = -1000.0  # a clip with no score was not accepted
 IMPOSTORS = 3
 
 
@@ -41,16 +40,15 @@ class Evaluation:
     simulated: bool
     wearers: tuple[str, ...]
     rows: tuple[Row, ...]
+    trials: Sequence[Trial] = field(repr=False)
 
     @classmethod
     def of(cls, trials: Sequence[Trial], *, simulated: bool) -> "Evaluation":
-        if not any(trial.case is Case.HONEST for trial in trials):
+        if not any(trial.scene.case is Case.HONEST for trial in trials):
             raise F2SealError("no honest capture holds a whole clip of speech.")
-        kinds = sorted(
-            {(t.case, t.seconds) for t in trials}, key=lambda k: (list(Case).index(k[0]), k)
-        )
+        scenes = sorted({t.scene for t in trials}, key=lambda s: (list(Case).index(s.case), s))
         wearers = tuple(dict.fromkeys(trial.wearer for trial in trials))
-        return cls(simulated, wearers, tuple(_row(trials, *kind) for kind in kinds))
+        return cls(simulated, wearers, tuple(_row(trials, scene) for scene in scenes), trials)
 
 
 def evaluate_folder(
@@ -64,8 +62,9 @@ def evaluate_folder(
     """On one wearer's captures. Without a `model`, one is enrolled from them and then dropped."""
     sources.require_layout(folder, enrolling=model is None)
     captures = sources.captures_in(folder / ENROLMENT_FOLDER)
+    options = sources.TRIAL_OPTIONS.get(engine, {})
     model = model or enroll(
-        captures, wearer=folder.resolve().name, engine=engine, progress=progress
+        captures, wearer=folder.resolve().name, engine=engine, progress=progress, **options
     )
     trials = list(sources.recorded_trials(folder, model, seconds=seconds, progress=progress))
     return Evaluation.of(trials, simulated=(folder / Subject.MARKER).exists())
@@ -112,21 +111,9 @@ def subjects(
         yield f"{own.name} as person {person}", Subject.of(person, read(own), others, conditions)
 
 
-def _row(trials: Sequence[Trial], case: Case, seconds: int) -> Row:
-    own = [t for t in trials if (t.case, t.seconds) == (case, seconds)]
-    found = Counter(finding for t in own for finding in {span.finding for span in t.finding.spans})
-    live = sum(trial.finding.status is SpeakerStatus.LIVE for trial in own)
-    honest = [t for t in trials if (t.case, t.seconds) == (Case.HONEST, seconds)]
-    wearers = sorted({t.wearer for t in own} & {t.wearer for t in honest})
-    equal_error = None
-    if case is not Case.HONEST and wearers:
-        equal_error = equal_error_estimate(_scores(honest, wearers), _scores(own, wearers))
-    any_live, not_live = (
-        share(found[f], len(own)) for f in (SpanFinding.LIVE, SpanFinding.NOT_LIVE)
-    )
-    return Row(case, seconds, share(live, len(own)), any_live, not_live, equal_error)
-
-
-def _scores(trials: Sequence[Trial], wearers: Sequence[str]) -> list[NDArray[np.float64]]:
-    scores = [(t.wearer, UNSCORED if t.finding.score is None else t.finding.score) for t in trials]
-    return [np.array([score for name, score in scores if name == wearer]) for wearer in wearers]
+def _row(trials: Sequence[Trial], scene: Scene) -> Row:
+    rates = (rate(scene)(trials) for rate in (live, any_live, accused))
+    attack = scene.case is not Case.HONEST
+    equal = equal_error(scene._replace(case=Case.HONEST), scene)(trials) if attack else None
+    shown, some, not_live = filter(None, rates)
+    return Row(scene.case, scene.seconds, shown, some, not_live, equal)

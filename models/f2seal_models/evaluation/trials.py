@@ -13,18 +13,21 @@ from f2seal.speaker.spans import judge
 from f2seal_formats import FormatError, open_audio, to_float
 from f2seal_models.cases import ENROLMENT_FOLDER, Case
 from f2seal_models.enrolment import Wearing, engine_named, enroll
+from f2seal_models.evaluation.staging import Scene
 from f2seal_models.simulator.speech import RATE_HZ, blocks_of
 from f2seal_models.simulator.subject import Subject
 
 CAPTURE_SUFFIXES = {".wav", ".flac", ".aif", ".aiff", ".w64"}
+TRIAL_OPTIONS: dict[str, dict[str, Any]] = {  # the full size would train for days on each person
+    "f2key": {"preset": "small", "train_seconds": 60}
+}
 LONG_CLIP_FACTOR = 3  # honest speech is also tried at this many times the length
 
 
 @dataclass(frozen=True)
 class Trial:
     wearer: str
-    case: Case
-    seconds: int
+    scene: Scene
     finding: SpeakerFinding
 
 
@@ -42,6 +45,7 @@ def enroll_subject(
         Wearing.of(f"{name}, wearing {number}", blocks_of(samples), RATE_HZ, probe, engine)
         for number, samples in enumerate(subject.wearings(), 1)
     ]
+    options = TRIAL_OPTIONS.get(engine, {}) | options
     return enroll(wearings, wearer=name, engine=engine, progress=progress, **options)
 
 
@@ -54,7 +58,7 @@ def simulated_trials(
         progress(f"Testing {model.wearer}", take, clips)
         for case, length in plan:
             blocks = blocks_of(subject.capture(case, length, take))
-            yield Trial(model.wearer, case, length, examine(blocks, RATE_HZ, model))
+            yield Trial(model.wearer, Scene(case, length), examine(blocks, RATE_HZ, model))
 
 
 def captures_in(folder: Path) -> list[Path]:
@@ -81,7 +85,7 @@ def recorded_trials(
         progress(f"Testing {model.wearer}", done, len(work))
         for finding in _clip_findings(path, length, model):
             if any(span.finding != "silence" for span in finding.spans):
-                yield Trial(model.wearer, case, length, finding)
+                yield Trial(model.wearer, Scene(case, length), finding)
 
 
 def _clip_findings(path: Path, seconds: int, model: SpeakerModel) -> Iterable[SpeakerFinding]:

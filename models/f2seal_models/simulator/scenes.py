@@ -75,17 +75,7 @@ class Wearer:
                 raise F2SealError("an impostor needs the utterances of a second speaker")
             return self.wear(talk(others, seconds, rng), rng, face=stranger)
         if case is Case.DUB:
-            if len(utterances) < 2:
-                raise F2SealError("a dub needs at least two utterances")
-            order = rng.permutation(len(utterances))
-            played, spoken = ([utterances[i] for i in half] for half in np.array_split(order, 2))
-            # A corpus's sentences share a rhythm. Started together, two would be mouthed in time.
-            lead_s = round(rng.uniform(0, DUB_LEAD_S), 1)
-            heard = talk(played, seconds, rng)
-            mouthed = talk(spoken, seconds + DUB_LEAD_S, rng).part(
-                lead_s, lead_s + heard.duration_s
-            )
-            return self.wear(Speech(heard.samples, mouthed.motion_mm), rng)
+            return self.wear(dubbed(utterances, seconds, rng), rng)
         speech = talk(utterances, seconds, rng)
         if case is Case.REPLAY:
             speech = Speech(speech.samples, np.zeros_like(speech.motion_mm))
@@ -95,3 +85,16 @@ class Wearer:
         lag = round(rng.normal(0, self.conditions.mouthing_lag_s) * TRACK_HZ)
         steps = np.clip(np.arange(len(speech.motion_mm)) - lag, 0, len(speech.motion_mm) - 1)
         return self.wear(Speech(speech.samples, speech.motion_mm[steps]), rng, face=stranger)
+
+
+def dubbed(utterances: Sequence[Speech], seconds: float, rng: np.random.Generator) -> Speech:
+    """The sound of some utterances, with the motion of others."""
+    if len(utterances) < 2:
+        raise F2SealError("a dub needs at least two utterances")
+    order = rng.permutation(len(utterances))
+    played, spoken = ([utterances[i] for i in half] for half in np.array_split(order, 2))
+    # A corpus's sentences share a rhythm. Started together, two would be mouthed in time.
+    lead_s = round(rng.uniform(0, DUB_LEAD_S), 1)
+    heard = talk(played, seconds, rng)
+    mouthed = talk(spoken, seconds + DUB_LEAD_S, rng).part(lead_s, lead_s + heard.duration_s)
+    return Speech(heard.samples, mouthed.motion_mm)
