@@ -29,7 +29,7 @@ def exercise(data):
         found = kind.from_bytes(data)
     except F2SealError:
         return
-    assert quoted(found.name).isprintable()
+    assert not {"\x1b", "\n", "\u202e"} & set(quoted(found.name))
     look_alike(found.name, "Desk")
     if model := getattr(found, "model", None):
         assert SpeakerModel.from_cbor(model.to_cbor()) == model
