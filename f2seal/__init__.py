@@ -55,6 +55,7 @@ _MODULES = {
         "create_identity",
         "load_identity",
         "register",
+        "register_detector",
     ],
     "keys.registration": ["Registration", "fingerprint_of", "require_name"],
     "keys.revocation": ["Revocation"],
@@ -77,6 +78,8 @@ _MODULES = {
     "recorder.settings": ["Ear", "Headset"],
     "recorder.wearings": ["Wearings", "capture_wearing"],
     "recording": ["Place"],
+    "replay.findings": ["ReplayFinding", "ReplayStatus"],
+    "replay.model": ["ReplayDetector"],
     "report.pending": ["PendingReport", "write_report"],
     "sealing.amend": ["Countersigned", "countersign", "stamp"],
     "sealing.seal": ["Sealed", "seal"],
@@ -134,6 +137,7 @@ if TYPE_CHECKING:
         load_identity,
         own_revocation,
         register,
+        register_detector,
     )
     from f2seal.keys.registration import Registration, fingerprint_of, require_name
     from f2seal.keys.revocation import Revocation
@@ -156,6 +160,8 @@ if TYPE_CHECKING:
     from f2seal.recorder.settings import Ear, Headset
     from f2seal.recorder.wearings import Wearings, capture_wearing
     from f2seal.recording import Place
+    from f2seal.replay.findings import ReplayFinding, ReplayStatus
+    from f2seal.replay.model import ReplayDetector
     from f2seal.report.pending import PendingReport, write_report
     from f2seal.sealing.amend import Countersigned, countersign, stamp
     from f2seal.sealing.seal import Sealed, seal
@@ -217,6 +223,9 @@ __all__ = [
     "Reading",
     "Recorded",
     "Registration",
+    "ReplayDetector",
+    "ReplayFinding",
+    "ReplayStatus",
     "Revocation",
     "RevokedKey",
     "Root",
@@ -275,6 +284,7 @@ __all__ = [
     "read_trust_file",
     "record",
     "register",
+    "register_detector",
     "require_name",
     "require_new_take",
     "require_placement",

@@ -24,6 +24,7 @@ COMMANDS = {
     "init": "Make your signing key.",
     "doctor": "Test the headset, and set the probe's level.",
     "enroll": "Learn a wearer's face and voice.",
+    "calibrate": "Teach the replay detector your own recordings.",
     "monitor": "Show whether the wearer is speaking, and save nothing.",
     "identify": "Name which of several enrolled people spoke.",
     "registration": "Write your registration, to hand to checkers.",

@@ -65,7 +65,7 @@ def observe(
     entry: Entry, progress: Progress, *, trust: Trust, speaker: bool, md5: bool
 ) -> Observation | Skipped:
     stamp = stamp_of(entry.path)  # first, so that a write during the check makes it due again
-    finding = check_entry(entry, progress, registrations=trust, speaker=speaker)
+    finding = check_entry(entry, progress, registrations=trust, speaker=speaker, replay=False)
     if isinstance(finding, Skipped):
         return finding
     found = replace(_describe(finding), size=entry.size, speaker_asked=speaker, stamp=stamp)

@@ -64,18 +64,21 @@ def check(
     registrations: Iterable[Registration | StrPath] | Trust = (),
     seal: StrPath | None = None,
     speaker: bool = True,
+    replay: bool = True,
     home: StrPath | None = None,
     progress: Progress = unreported,
 ) -> Finding:
     """Check a file against its seals, or against those in the sidecar or recording `seal`.
 
     `registrations` are trusted besides one's own and the trust store's, in `home`. A file that
-    cannot be read gives the verdict `error`; only an unusable registration raises.
+    cannot be read gives the verdict `error`; only an unusable registration raises. The advisory
+    replay finding needs both `speaker` and `replay`.
     """
     trust = registrations if isinstance(registrations, Trust) else Trust(registrations, home=home)
     try:
         with open_recording(path, seal=seal) as recording:
-            return check_recording(recording, trust, speaker=speaker, progress=progress)
+            finding = check_recording(recording, trust, speaker=speaker, progress=progress)
+            return _with_advice(finding, recording, progress) if speaker and replay else finding
     except (F2SealError, FormatError, OSError) as error:
         code = _FILE_ERRORS.get(type(error), Code.FILE_UNREADABLE)
         return Finding(Path(path), problems=(Problem(code, reason(error)),))
@@ -93,6 +96,20 @@ def check_recording(
     notes = recording.parsed.notes if isinstance(recording.parsed, Audio) else ()
     remarks = (Problem(Code(f"file.{n.kind}"), _sentence(n.message)) for n in notes)
     return replace(worst, problems=(*worst.problems, *remarks), other_seals=tuple(others))
+
+
+def _with_advice(finding: Finding, recording: Recording, progress: Progress) -> Finding:
+    """Added once the verdict is settled."""
+    if finding.other_seals:
+        others = tuple(_with_advice(other, recording, progress) for other in finding.other_seals)
+        finding = replace(finding, other_seals=others)
+    registration = finding.signer.registration
+    if registration is None or registration.detector is None:
+        return finding
+    from f2seal.checking.replay import advise_on_replay
+
+    advice = advise_on_replay(recording, finding.audio.status, registration.detector, progress)
+    return replace(finding, replay=advice)
 
 
 def _check_each_seal(

@@ -21,6 +21,7 @@ from f2seal_formats import frozen
 
 if TYPE_CHECKING:
     from f2seal.keys.certificates import Root
+    from f2seal.replay.findings import ReplayFinding
 
 
 class AudioStatus(StrEnum):
@@ -132,6 +133,8 @@ class Finding:
     seal: SealFacts | None = None
     other_seals: tuple[Finding, ...] = ()
     countersignatures: tuple[CountersignatureFinding, ...] = ()
+    replay: ReplayFinding | None = None
+    """Advisory. None if it was not asked for, or the registration has no detector."""
 
     @cached_property
     def verdict(self) -> Verdict:

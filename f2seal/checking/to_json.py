@@ -1,7 +1,9 @@
 """A finding as the JSON of `f2seal check --json`. The field names are a contract."""
 
 import math
+from dataclasses import asdict
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from f2seal.checking.findings import (
     AudioFinding,
@@ -14,6 +16,9 @@ from f2seal.checking.findings import (
 from f2seal.editmap.findings import Stretch
 from f2seal.speaker.findings import SpeakerFinding
 from f2seal.wire.times import time_to_json
+
+if TYPE_CHECKING:
+    from f2seal.replay.findings import ReplayFinding
 
 Json = dict[str, object]
 
@@ -30,6 +35,7 @@ def _answers(finding: Finding) -> Json:
         "signer": _signer(finding.signer),
         "time": _time(finding.time),
         "speaker": _speaker(finding.speaker),
+        "replay": finding.replay and _replay(finding.replay),
         "problems": [{"code": p.code.value, "message": p.message} for p in finding.problems],
         "seal": finding.seal and _seal(finding.seal),
         "countersignatures": [_countersignature(each) for each in finding.countersignatures],
@@ -114,6 +120,17 @@ def _speaker(speaker: SpeakerFinding) -> Json:
             }
             for span in speaker.spans
         ],
+    }
+
+
+def _replay(replay: "ReplayFinding") -> Json:
+    return {
+        "status": replay.status.value,
+        "score": _number(replay.score),
+        "pieces": asdict(replay.tally),
+        "spans": [{"start": _number(s.start_s), "end": _number(s.end_s)} for s in replay.spans],
+        "calibration": replay.held_out and asdict(replay.held_out),
+        "reason": replay.reason,
     }
 
 

@@ -17,9 +17,10 @@ from f2seal.keys.keyfile import KeyFile, read_key_file, require_no_key_file, wri
 from f2seal.keys.registration import Registration, require_name
 from f2seal.keys.revocation import FILE_NAME as REVOCATION_FILE
 from f2seal.keys.revocation import Revocation
-from f2seal.keys.store import store_registration
+from f2seal.keys.store import current_registration, store_registration
 
 if TYPE_CHECKING:
+    from f2seal.replay.model import ReplayDetector
     from f2seal.speaker.model import SpeakerModel
 
 Passphrase = str | Callable[[], str] | None
@@ -92,7 +93,28 @@ def load_identity(
 
 
 def register(identity: Identity, model: SpeakerModel | None = None) -> Registration:
-    """Sign and keep a new registration, and make it the current one for the model's wearer."""
-    registration = Registration.sign(identity.name, model, identity.key)
+    """Sign and keep a new registration, and make it the current one for the model's wearer.
+
+    A new model keeps that wearer's replay detector.
+    """
+    detector = None
+    if model:
+        with suppress(F2SealError):  # a first enrolment, or one that replaces a damaged file
+            detector = current_registration(wearer=model.wearer, home=identity.home).detector
+    return _register(identity, model, detector)
+
+
+def register_detector(
+    identity: Identity, detector: ReplayDetector | None, *, wearer: str | None = None
+) -> Registration:
+    """Make a new current registration with this replay detector, and the same speaker model."""
+    model = current_registration(wearer=wearer, home=identity.home).model
+    return _register(identity, model, detector.to_bytes() if detector else None)
+
+
+def _register(
+    identity: Identity, model: SpeakerModel | None, detector: bytes | None
+) -> Registration:
+    registration = Registration.sign(identity.name, model, identity.key, detector)
     store_registration(registration, identity.home)
     return registration

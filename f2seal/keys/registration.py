@@ -1,4 +1,4 @@
-"""A registration: a self-signed name and key and, after enrolment, one wearer's speaker model."""
+"""A registration: a self-signed name and key, with any speaker model and replay detector."""
 
 from __future__ import annotations
 
@@ -49,6 +49,8 @@ class Registration:
     created: datetime
     model: SpeakerModel | None = field(repr=False)
     encoded: bytes = field(repr=False)
+    detector: bytes | None = field(default=None, repr=False)
+    """The replay detector. It is parsed only to be run, so no verdict depends on its content."""
 
     @property
     def fingerprint(self) -> str:
@@ -59,10 +61,18 @@ class Registration:
         return self.model.wearer if self.model else None
 
     @classmethod
-    def sign(cls, name: str, model: SpeakerModel | None, key: Ed25519PrivateKey) -> Registration:
+    def sign(
+        cls,
+        name: str,
+        model: SpeakerModel | None,
+        key: Ed25519PrivateKey,
+        detector: bytes | None = None,
+    ) -> Registration:
         fields = {"version": VERSION, "name": name, "time": times.time_to_cbor(times.now())}
         if model:
             fields["speaker"] = model.to_cbor()
+        if detector is not None:
+            fields["replay"] = detector
         envelope = Envelope.sign(cbor.encode(fields), content_type=CONTENT_TYPE, key=key)
         return cls.from_bytes(envelope.to_bytes())
 
@@ -76,7 +86,7 @@ class Registration:
         signed = envelope.verify()
         fields = cbor.decode(signed.payload)
         cbor.expect_version(fields, "it", version=VERSION)
-        cbor.expect_map(fields, "it", keys={"version", "name", "time", "speaker"})
+        cbor.expect_map(fields, "it", keys={"version", "name", "time", "speaker", "replay"})
         model = None
         if "speaker" in fields:
             from f2seal.speaker.model import SpeakerModel
@@ -89,6 +99,9 @@ class Registration:
             created=times.time_from_cbor(fields.get("time")),
             model=model,
             encoded=data,
+            detector=cbor.expect(fields["replay"], bytes, "the replay detector")
+            if "replay" in fields
+            else None,
         )
 
     @classmethod

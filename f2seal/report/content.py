@@ -12,6 +12,7 @@ from f2seal.checking.findings import Finding
 from f2seal.keys.trust import TrustSource
 from f2seal.report import explanations
 from f2seal.report.document import Document, Row, Section
+from f2seal.report.replay import replay_section
 from f2seal.report.request import Request
 from f2seal.report.timeline import AMBER, BLUE, GREEN, RED, timeline_of
 from f2seal.speaker.model import SpeakerModel
@@ -49,6 +50,7 @@ def compose(finding: Finding, request: Request) -> Document:
         explanations.method(examined),
         explanations.error_rates(examined),
         explanations.limits(finding, examined),
+        *replay_section(finding.replay),
         _reproduction(finding, request, examined),
         explanations.certification((*file, result)),
     )
@@ -135,7 +137,8 @@ def _reproduction(finding: Finding, request: Request, examined: SpeakerModel | N
         )
     libraries = ["cryptography", "cbor2"]
     libraries += ["rfc3161-client"] if finding.time.stamps else []
-    libraries += ["numpy", "onnx", "onnxruntime"] if examined else []
+    libraries += ["numpy"] if examined or finding.replay else []
+    libraries += ["onnx", "onnxruntime"] if examined else []
     versions = (
         f"f2seal {version('f2seal')}, seal format {statement.VERSION}",
         f"Python {platform.python_version()} on {platform.system()} {platform.machine()}",

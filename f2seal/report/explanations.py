@@ -1,6 +1,7 @@
 """What a reader needs in order to weigh a finding: the method, its errors and its limits."""
 
 import math
+from collections.abc import Iterable
 
 from f2seal.checking.findings import AudioStatus, Finding
 from f2seal.report.document import Row, Section
@@ -111,13 +112,16 @@ def error_rates(examined: SpeakerModel | None) -> Section:
         "signer's own claims, and the check cannot confirm them. The intervals are exact "
         "(Clopper-Pearson) and two-sided."
     )
-    head = ("Error", "Count", "Trials", f"{CONFIDENCE:.0%} interval")
     return Section(
         "Error rates",
         (f"{exact} {source}",),
-        table=(head, *map(_rate_row, examined.rates)),
+        table=rate_table(examined.rates),
         points=(*_RATE_CAVEATS, _PROJECT_FIGURES),
     )
+
+
+def rate_table(rates: Iterable[ErrorRate]) -> tuple[tuple[str, ...], ...]:
+    return ("Error", "Count", "Trials", f"{CONFIDENCE:.0%} interval"), *map(_rate_row, rates)
 
 
 def _rate_row(rate: ErrorRate) -> tuple[str, ...]:

@@ -4,10 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from f2seal.checking.findings import Finding
 from f2seal.editmap.findings import ChangeKind, Stretch
+from f2seal.replay.findings import ReplaySpan
 from f2seal.report.document import Entry, Lane, Tick, Timeline
 from f2seal.speaker.findings import Span, SpanFinding
+from f2seal.wording.replay import SPAN_WORDS
 from f2seal.wording.timeline import audio_moments, proven_state, span_words
 from f2seal.wording.times import format_stretch, format_time
+
+_Part = Stretch | Span | ReplaySpan
 
 GREEN, BLUE, AMBER, RED, PURPLE, GREY = (
     "#1b7a43",
@@ -40,13 +44,16 @@ def timeline_of(finding: Finding) -> Timeline | None:
     for span in spans:
         when, routine = format_stretch(span.start_s, span.end_s), span.finding in _ROUTINE
         entries.append(Entry(span.start_s, when, span_words(span), routine))
+    for like in finding.replay.spans if finding.replay else ():
+        when = format_stretch(like.start_s, like.end_s)
+        entries.append(Entry(like.start_s, when, SPAN_WORDS, False))
     entries.sort(key=lambda entry: entry.start_s)
     lanes = tuple(lane for lane in _lanes(finding, duration_s) if lane.marks)
     return Timeline(duration_s, _ticks(duration_s), lanes, tuple(entries))
 
 
 def _lanes(finding: Finding, duration_s: float) -> Iterator[Lane]:
-    def lane(label: str, colour: str, parts: Sequence[Stretch | Span], widened: bool) -> Lane:
+    def lane(label: str, colour: str, parts: Sequence[_Part], widened: bool) -> Lane:
         marks = tuple((part.start_s / duration_s, part.end_s / duration_s) for part in parts)
         total = format_time(sum(part.end_s - part.start_s for part in parts))
         if parts and isinstance(parts[0], Stretch) and widened:
@@ -65,6 +72,8 @@ def _lanes(finding: Finding, duration_s: float) -> Iterator[Lane]:
             ]
             if spans:
                 yield lane(f"Speaker: {span_words(spans[0])}", colour, spans, found not in _ROUTINE)
+    if finding.replay:
+        yield lane(SPAN_WORDS.capitalize(), AMBER, finding.replay.spans, True)
 
 
 def _ticks(duration_s: float) -> tuple[Tick, ...]:

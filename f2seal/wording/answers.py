@@ -109,6 +109,10 @@ def headline(finding: Finding) -> str:
     live = [span for span in finding.speaker.spans if span.finding is SpanFinding.LIVE]
     if live and not any(span.recomputed for span in live):
         parts[-1] += " (the signer's word; not recomputed)"
+    if finding.replay:
+        from f2seal.wording.replay import replay_brief
+
+        parts[-1] += replay_brief(finding.replay)
     return ", ".join(causes + parts)
 
 
@@ -120,6 +124,10 @@ def answers(finding: Finding) -> dict[str, list[str]]:
         "Time": time_answer(finding.time),
         "Speaker": speaker_answer(finding),
     }
+    if finding.replay:
+        from f2seal.wording.replay import replay_answer
+
+        rows["Replay"] = list(replay_answer(finding.replay))
     if seal := finding.seal:
         rows["Seal"] = _PLACES[seal.place]
         rows["Notes"] = [f"The signer wrote: {quoted(note)}" for note in seal.notes]

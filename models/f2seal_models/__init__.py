@@ -9,6 +9,7 @@ from f2seal_models.enrolment import DEFAULT_ENGINE, ENGINES, Wearing, enroll
 from f2seal_models.evaluation.comparison import Outcome, compare_engines, compared_rows
 from f2seal_models.evaluation.metrics import Estimate
 from f2seal_models.evaluation.results import Evaluation, evaluate_folder, evaluate_simulated
+from f2seal_models.replay.calibration import calibrate
 from f2seal_models.simulator.headset import Conditions
 from f2seal_models.simulator.subject import Subject
 
@@ -22,6 +23,7 @@ __all__ = [
     "Outcome",
     "Subject",
     "Wearing",
+    "calibrate",
     "compare_engines",
     "compared_rows",
     "enroll",

@@ -26,7 +26,7 @@ EXIT_CODES = {
     "--tsa-root", "roots", metavar="FILE", multiple=True, help="Trust this timestamp root too."
 )
 @click.option("--seal", metavar="FILE", help="Use the seal in this sidecar or recording instead.")
-@click.option("--no-speaker", is_flag=True, help="Leave the speaker out of the verdict.")
+@click.option("--no-speaker", is_flag=True, help="Skip the speaker and the replay detector.")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON per file.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print one row of CSV per file.")
 @click.option("--report", metavar="OUT.pdf|OUT.html", help="Also write a report on the one file.")

@@ -24,6 +24,8 @@ def command(out: str, wearer: str | None, fingerprint: str | None) -> None:
         print_row("Wearer", "None enrolled. Seals under it show nothing about who spoke.")
     else:
         print_row("Wearer", quoted(registration.wearer))
+    if registration.detector is not None:
+        print_row("Replay", "It holds a replay detector.")
     print_row("Next", "Give it to checkers, and tell them the fingerprint by another route.")
 
 

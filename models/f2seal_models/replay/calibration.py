@@ -43,7 +43,7 @@ class Example:
 def calibrate(
     *, genuine: Paths, replayed: Paths, progress: Progress = unreported
 ) -> ReplayDetector:
-    """Learn from recordings, or folders of them. Hand the result to `f2seal.register`."""
+    """Learn from recordings, or folders of them. Hand the result to `f2seal.register_detector`."""
     named = {"genuine": dict(_rates(genuine)), "replayed": dict(_rates(replayed))}
     for kind, rates in named.items():
         if len(rates) < MIN_RECORDINGS:
