@@ -60,7 +60,7 @@ def compose(finding: Finding, request: Request) -> Document:
         verdict=finding.verdict,
         colour=_COLOURS[finding.verdict],
         headline=_in_order(headline(finding)),
-        meaning=explanations.MEANINGS[finding.verdict],
+        meaning=explanations.meaning(finding),
         footer=f"SHA-256 of the file: {digest}",
         sections=sections,
     )

@@ -67,7 +67,7 @@ _SPEAKER_LIMITS = (
     "It is no protection against a signer who fakes their own capture: whoever holds both the key "
     "and the models can try until one passes.",
 )
-_SPEAKER_UNEXAMINED = "This report shows nothing about who spoke, or whether they spoke live."
+_SPEAKER_UNEXAMINED = "The verdict shows nothing about who spoke, or whether they spoke live."
 _PLAIN_PROBE = f"The probe was a plain one. {NOT_FRESH}"
 _CODED_PROBE = (
     "The probe was coded, against an old capture being played into the microphone. The signer's "
@@ -88,6 +88,11 @@ _PROJECT_FIGURES = (
     "The f2seal project's own accuracy figures are in docs/accuracy.md of its source. They come "
     "from simulated echoes only, not from recordings made with a real headset."
 )
+
+
+def meaning(finding: Finding) -> str:
+    aside = " This verdict leaves the replay finding aside, which is advice only."
+    return MEANINGS[finding.verdict] + (aside if finding.replay and finding.replay.held_out else "")
 
 
 def method(examined: SpeakerModel | None) -> Section:

@@ -100,7 +100,7 @@
   if section.blanks != () { pagebreak() }
   heading(section.title)
   for paragraph in section.paragraphs {
-    block(sticky: section.table != () or section.figures != () or section.timeline != none, legible(paragraph))
+    block(sticky: section.command != "" or section.table != () or section.figures != () or section.timeline != none, legible(paragraph))
   }
   if section.command != "" { block(width: 100%, fill: wash, inset: 7pt, mono(legible(section.command))) }
   if section.rows != () { rows(section.rows) }

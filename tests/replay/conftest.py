@@ -12,6 +12,7 @@ def examples(tmp_path_factory):
         write(folder / "genuine" / f"{n}.wav", spoken(n))
         write(folder / "replayed" / f"{n}.flac", replayed(n))
     (folder / "genuine" / "notes.txt").write_text("Made up.")
+    write(folder / "genuine" / "silent.wav", 0 * spoken(0, 1))
     return folder
 
 

@@ -47,7 +47,8 @@ def take(identity, tmp_path):
 
 def test_a_replay_is_reported_and_the_file_still_verifies(examples, tmp_path):
     run("init", "--name", "Desk", "--no-passphrase")
-    shown = run("calibrate", "--genuine", examples / "genuine", "--replayed", examples / "replayed")
+    genuine = sorted(examples.glob("genuine/?.wav"))
+    shown = run("calibrate", "--genuine", *genuine, "--replayed", examples / "replayed")
     assert "a replay taken for direct speech: 0 of 16" in shown
     run("seal", path := write(tmp_path / "take.wav", replayed(9, 4)))
     first, *rest = run("check", path).splitlines()
@@ -66,7 +67,7 @@ def test_the_json_follows_the_schema(take):
 def test_reports_give_the_finding_its_errors_and_its_limits(take, suffix):
     f2seal.write_report(take, out := take.with_suffix(suffix))
     phrases = "That is at 0:04.0 to 0:10.0", "Resembles a replay (advisory)", "0% to 20.6%"
-    assert not missing_from(out, *phrases, "is not proof of one")
+    assert not missing_from(out, *phrases, "is not proof of one", "leaves the replay finding aside")
 
 
 def test_enrolment_and_calibration_keep_each_others_work(identity, detector):

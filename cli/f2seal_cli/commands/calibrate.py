@@ -9,18 +9,32 @@ from f2seal_cli.progress import progress_bar
 from f2seal_cli.screen import print_row, quoted
 
 
-@click.command("calibrate")
+class _PathLists(click.Command):
+    """Lets a shell's pattern follow --genuine or --replayed. Click gives an option one value."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        spread, option = list[str](), ""
+        for word in args:
+            if word.startswith("-"):
+                option = word
+            elif option in ("--genuine", "--replayed") and spread[-1] != option:
+                spread.append(option)
+            spread.append(word)
+        return super().parse_args(ctx, spread)
+
+
+@click.command("calibrate", cls=_PathLists)
 @click.option(
     "--genuine",
-    metavar="PATH",
+    metavar="PATH...",
     multiple=True,
-    help="Speech recorded directly: a file or a folder. May be repeated.",
+    help="Speech recorded directly: files or folders.",
 )
 @click.option(
     "--replayed",
-    metavar="PATH",
+    metavar="PATH...",
     multiple=True,
-    help="Speech recorded from a loudspeaker, likewise.",
+    help="Speech recorded from a loudspeaker.",
 )
 @click.option("--wearer", metavar="NAME", help="For an enrolled guest's registration.")
 @click.option("--remove", is_flag=True, help="Make a registration without a detector instead.")

@@ -34,9 +34,16 @@ ADVICE = (
 
 
 @dataclass(frozen=True)
+class Source:
+    path: Path
+    rate_hz: int
+    named: bool
+    """What is merely in a folder is passed over if it is not speech."""
+
+
+@dataclass(frozen=True)
 class Example:
     path: Path
-    speech_s: float
     moments: Numbers
 
 
@@ -44,12 +51,11 @@ def calibrate(
     *, genuine: Paths, replayed: Paths, progress: Progress = unreported
 ) -> ReplayDetector:
     """Learn from recordings, or folders of them. Hand the result to `f2seal.register_detector`."""
-    named = {"genuine": dict(_rates(genuine)), "replayed": dict(_rates(replayed))}
-    for kind, rates in named.items():
-        if len(rates) < MIN_RECORDINGS:
-            raise F2SealError(f"too few {kind} recordings: {len(rates)}. {ADVICE}")
-    top_hz = _common_top_hz(named["genuine"] | named["replayed"])
-    examples = [_read_all(kind, list(rates), top_hz, progress) for kind, rates in named.items()]
+    given = {"genuine": list(_sources(genuine)), "replayed": list(_sources(replayed))}
+    for kind, sources in given.items():
+        _require_enough(kind, len(sources))
+    top_hz = _common_top_hz(given["genuine"] + given["replayed"])
+    examples = [_read_all(kind, sources, top_hz, progress) for kind, sources in given.items()]
     moments = [[example.moments for example in each] for each in examples]
     with threadpool_limits(1):  # threads spend longer waiting than these products take
         _require_distinct([example for each in examples for example in each])
@@ -58,7 +64,7 @@ def calibrate(
         return ReplayDetector(top_hz, *train(*moments), held_out)
 
 
-def _rates(paths: Paths) -> Iterator[tuple[Path, int]]:
+def _sources(paths: Paths) -> Iterator[Source]:
     for entry in walk([paths] if isinstance(paths, (str, os.PathLike)) else paths):
         with errors_naming(entry.path):
             try:
@@ -70,36 +76,46 @@ def _rates(paths: Paths) -> Iterator[tuple[Path, int]]:
             with audio:
                 if not audio.lossless:
                     raise F2SealError("calibration needs WAV, AIFF or FLAC, as recorded.")
-                yield Path(entry.path), audio.format.rate_hz
+                yield Source(Path(entry.path), audio.format.rate_hz, entry.kind is Kind.NAMED)
 
 
-def _common_top_hz(rates: dict[Path, int]) -> int:
+def _common_top_hz(sources: Sequence[Source]) -> int:
     """A band that some recordings lack would be all that the detector learnt."""
-    path = min(rates, key=rates.__getitem__)
+    slowest = min(sources, key=lambda source: source.rate_hz)
     for top_hz in TOPS_HZ:
-        if rates[path] >= 2 * top_hz:
+        if slowest.rate_hz >= 2 * top_hz:
             return top_hz
-    raise F2SealError(f"{path}: {rates[path]} Hz is too low a rate. Record at 16 kHz or more.")
+    raise F2SealError(
+        f"{slowest.path}: {slowest.rate_hz} Hz is too low a rate. Record at 16 kHz or more."
+    )
 
 
-def _read_all(kind: str, paths: Sequence[Path], top_hz: int, progress: Progress) -> list[Example]:
+def _read_all(
+    kind: str, sources: Sequence[Source], top_hz: int, progress: Progress
+) -> list[Example]:
     examples, total_s = [], 0.0
-    for path in paths:
-        moments, speech_s = [], 0.0
+    for source in sources:
+        path, moments = source.path, []
         with errors_naming(path), open_audio(path) as audio:
             for piece in speech_in(audio, top_hz, f"Reading {path}", progress):
                 moments.append(piece.moments)
-                speech_s += piece.end_s - piece.start_s
-                if total_s + speech_s > MAX_SPEECH_S:
+                total_s += piece.end_s - piece.start_s
+                if total_s > MAX_SPEECH_S:
                     hours = MAX_SPEECH_S / 3600
                     raise F2SealError(f"it takes the {kind} speech past {hours:g} h. Give less.")
-            if not moments:
+            if source.named and not moments:
                 raise F2SealError("no speech is heard in it. Leave it out.")
-        examples.append(Example(path, speech_s, np.stack(moments)))
-        total_s += speech_s
+        if moments:
+            examples.append(Example(path, np.stack(moments)))
     if total_s < MIN_SPEECH_S:
         raise F2SealError(f"the {kind} recordings hold only {int(total_s)} s of speech. {ADVICE}")
+    _require_enough(kind, len(examples))
     return examples
+
+
+def _require_enough(kind: str, recordings: int) -> None:
+    if recordings < MIN_RECORDINGS:
+        raise F2SealError(f"too few {kind} recordings: {recordings}. {ADVICE}")
 
 
 def _require_distinct(examples: Sequence[Example]) -> None:
