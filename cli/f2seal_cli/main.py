@@ -100,6 +100,7 @@ def _tune_process() -> None:
     # Once it has freed one large buffer, glibc keeps freed memory for reuse. Otherwise it returns
     # each second of audio to the kernel, and the next is paid for in page faults.
     bytes(16 << 20)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on small matrices, the others only spin
 
 
 def main() -> None:

@@ -1,7 +1,6 @@
 """The probe's band as a capture at some sample rate sees it."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from f2seal.probe import Probe
@@ -45,7 +44,7 @@ class Band:
         `starts` are fractional indices into `samples`, and every sweep must lie within them.
         """
         whole = np.floor(starts).astype(np.intp)
-        sweeps = sliding_window_view(samples, self.length)[whole]
+        sweeps = pieces(samples, whole, self.length)
         turn = (starts - whole).astype(np.float32)[:, None] * self.omega.astype(np.float32)
         spectra = np.fft.rfft(sweeps, norm="forward")[:, self.bins] * self.dechirp
         late = np.empty(turn.shape, np.complex64)
@@ -56,6 +55,13 @@ class Band:
         """The matrix (cells, taps) that takes spectra to the CIR at `delays`, given in cells."""
         turn = np.outer(self.omega - self.carrier, np.asarray(delays, float) * self.cell)
         return np.asarray(np.exp(1j * turn) / self.cells, np.complex64)
+
+
+def pieces(samples: Samples, starts: NDArray[np.intp], length: int) -> Samples:
+    """A copy, (starts, length). `sliding_window_view` takes longer to set up than this to cut."""
+    samples = np.ascontiguousarray(samples)
+    shape = len(samples) - length + 1, length
+    return np.ndarray(shape, samples.dtype, samples, strides=2 * samples.strides)[starts]
 
 
 def carries(probe: Probe, rate_hz: int) -> bool:

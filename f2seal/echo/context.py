@@ -44,6 +44,8 @@ def on_one_thread(items: Iterable[T]) -> Iterator[T]:
     The matrices here are so small that its other threads would only spin, at ten times the cost.
     """
     source = iter(items)
+    if all(library["num_threads"] == 1 for library in _blas().info()):
+        yield from source
     while True:
         with _blas().limit(limits=1):
             made = list(islice(source, 1))

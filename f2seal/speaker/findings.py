@@ -1,7 +1,8 @@
 """What the speaker examination stores and concludes."""
 
-from dataclasses import dataclass
 from enum import StrEnum
+
+from f2seal_formats import frozen
 
 
 class SpeakerStatus(StrEnum):
@@ -20,7 +21,7 @@ class SpanFinding(StrEnum):
     SILENCE = "silence"
 
 
-@dataclass(frozen=True)
+@frozen
 class Span:
     start_s: float
     end_s: float
@@ -29,14 +30,14 @@ class Span:
     recomputed: bool = True
 
 
-@dataclass(frozen=True)
+@frozen
 class SpeakerFinding:
     status: SpeakerStatus
     score: float | None = None
     spans: tuple[Span, ...] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class Attestation:
     """What a leaf holds about the speaker. `evidence` is empty where no probe was heard."""
 

@@ -32,7 +32,8 @@ class Cue:
     Scores count from `boundary`. Stretches are divided where they change side for long enough to
     pay `switch_cost`, which is in score times seconds. A stretch with `t` seconds of speech passes
     if its mean is at least `live + live_margin / sqrt(t)`, and fails if it is at most
-    `not_live - not_live_margin / sqrt(t)`. `weight` scales the score that is reported.
+    `not_live - not_live_margin / sqrt(t)`. Within one that passes, a dip that pays
+    `dip_cost`, if there is one, is inconclusive. `weight` scales the score that is reported.
     """
 
     name: str
@@ -43,6 +44,7 @@ class Cue:
     switch_cost: float
     boundary: float = 0.0
     weight: float = 1.0
+    dip_cost: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,8 @@ class SpeakerModel:
         if not model.cues or not 0 <= model.tolerance <= MAX_TOLERANCE:
             raise Malformed("the speaker model has no cue, or too wide a tolerance")
         if any(
-            min(c.live_margin, c.not_live_margin, c.switch_cost, c.weight) < 0 for c in model.cues
+            min(c.live_margin, c.not_live_margin, c.switch_cost, c.weight, c.dip_cost) < 0
+            for c in model.cues
         ):
             raise Malformed("a cue has a negative margin, cost or weight")
         if any(not 0 <= rate.errors <= rate.trials for rate in model.rates):

@@ -19,6 +19,11 @@ class Step(NamedTuple):
     cues: tuple[float, ...]
 
 
+def spoken_share(speech: float) -> float:
+    """How much a step weighs as speech: in full once half of it is."""
+    return min(2 * speech, 1.0)
+
+
 def read_steps(score: bytes, cues: int) -> Iterator[Step]:
     """An empty score says nothing about its block, which may then hold anybody's speech."""
     width = 3 + cues

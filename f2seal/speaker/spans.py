@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 
 from f2seal.speaker.findings import Span, SpanFinding, SpeakerFinding, SpeakerStatus
 from f2seal.speaker.model import STEPS_PER_BLOCK, Cue, SpeakerModel
-from f2seal.speaker.scores import STEP_S, read_steps
+from f2seal.speaker.scores import STEP_S, read_steps, spoken_share
 
 MIN_SPEECH_SHARE = 0.2  # of a step, below which it is silence
 FAINT_DB = 35  # sound this far below the recording's speech is not speech
@@ -15,6 +15,7 @@ DIN_DB = 12  # sound this near to it may hide speech
 MIN_CLARITY = 0.3  # below which a step is not judged at all
 MIN_CLARITY_TO_ACCUSE = 0.65
 MIN_SPEECH_S = 1.0  # less decides nothing
+MIN_DIP_S = 0.7
 PAUSE_STEPS = 3  # a longer gap is a span of silence, and a likely place for a change of speaker
 SWITCH_IN_PAUSE = 0.5
 MAX_INCONCLUSIVE_S = 3.0
@@ -38,7 +39,7 @@ class _Timeline:
                 silent = score is None or step.speech < MIN_SPEECH_SHARE
                 unjudged = _SILENCE if silent else _INCONCLUSIVE
                 self.label.append(_WITHHELD if score is None else unjudged)
-                self.speech_s.append(0 if silent else min(2 * step.speech, 1) * STEP_S)
+                self.speech_s.append(0 if silent else spoken_share(step.speech) * STEP_S)
                 self.clarity.append(step.clarity)
                 levels_db.append(step.level_db)
                 for cue, column, value in zip(cues, self.cues, step.cues, strict=True):
@@ -103,7 +104,9 @@ def judge_by(
             for step in stretch:
                 timeline.label[step] = label
             if label == _LIVE:
-                passed.extend(stretch)
+                for step in _dips(timeline, stretch, column, cue.dip_cost):
+                    timeline.label[step] = _INCONCLUSIVE
+                passed.extend(step for step in stretch if timeline.label[step] == _LIVE)
         passing = passed
     spans = tuple(_spans(timeline, duration_s, recomputed))
     return SpeakerFinding(_status(timeline), timeline.score(everything), spans)
@@ -127,6 +130,15 @@ def _stretches(
             cuts.append(index)
             above = not above
     return (steps[start:end] for start, end in pairwise(reversed(cuts)))
+
+
+def _dips(
+    timeline: _Timeline, steps: Sequence[int], column: Sequence[float], cost: float
+) -> Iterator[int]:
+    """A word may be slipped into live speech. It takes less to doubt one than to accuse."""
+    for part in _stretches(timeline, steps, column, cost) if cost else ():
+        if timeline.mean(column, part) < 0 and timeline.seconds(part) >= MIN_DIP_S:
+            yield from part
 
 
 def _weigh(timeline: _Timeline, steps: Sequence[int], column: Sequence[float], cue: Cue) -> int:

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from f2seal.echo.band import Samples, power
+from f2seal.echo.band import Samples, pieces, power
 from f2seal.echo.cir import with_margins
 from f2seal.echo.context import with_neighbours
 
@@ -68,10 +67,10 @@ def spectrograms(
         channels = []
         for channel in range(block.shape[1]):
             samples = with_margins(around, channel, rate_hz, length)
-            frames = sliding_window_view(samples, length)[starts]
+            frames = pieces(samples, starts, length)
             frames *= window
             spectra = np.fft.rfft(frames, norm="forward")[:, : len(filters)]
-            channels.append(power(spectra.astype(np.complex64)) @ filters)
+            channels.append(power(spectra.astype(np.complex64, copy=False)) @ filters)
         heard = max(-(-len(block) * slots // rate_hz), 1)  # the last block can be short
         return np.stack(channels)[:, :heard] + np.float32(SILENT_POWER)
 

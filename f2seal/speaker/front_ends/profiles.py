@@ -8,10 +8,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from f2seal.echo.band import Band, Samples, Spectra, power
+from f2seal.echo.band import Band, Samples, Spectra, pieces, power
 from f2seal.echo.cir import with_margins
 from f2seal.echo.context import with_neighbours
 from f2seal.echo.evidence import Evidence
@@ -135,7 +134,7 @@ def speech_inputs(blocks: Iterable[Samples], band: Band) -> Iterator[Inputs]:
     starts = np.rint((np.arange(slots) + 0.5) * rate_hz / slots + length / 2).astype(np.intp)
 
     def mel(around: list[Samples | None], channel: int) -> Signal:
-        frames = sliding_window_view(with_margins(around, channel, rate_hz, length), length)[starts]
+        frames = pieces(with_margins(around, channel, rate_hz, length), starts, length)
         spectra = np.fft.rfft(frames * window, norm="forward")[:, : filters.shape[1]]
         return filters @ power(spectra.astype(np.complex64)).T
 

@@ -13,6 +13,8 @@ COLUMNS = 2 * len(FACE_TAPS) + 1  # real and imaginary parts, then the noise
 ROWS = {"echo": COLUMNS - 1, "snr_db": 1}
 KNEE = 0.02  # taps are linear below this and logarithmic above
 STEPS_PER_NEPER = 24
+_CODES = np.arange(256, dtype=np.uint8).view(np.int8)
+_EXPANDED = np.sinh(_CODES / np.float32(STEPS_PER_NEPER)) * np.float32(KNEE)
 
 
 def derive(locked: Locked, band: Band, nonce: bytes | None) -> Iterator[Evidence]:
@@ -28,8 +30,7 @@ def quantise(cir: Cir) -> Evidence:
 
 def taps_of(evidence: Evidence) -> Spectra:
     """complex64 (slots, taps)."""
-    parts = np.sinh(evidence.codes[:, :-1] / np.float32(STEPS_PER_NEPER)) * np.float32(KNEE)
-    return parts.astype(np.float32).view(np.complex64)
+    return _EXPANDED.take(evidence.codes[:, :-1].view(np.uint8)).view(np.complex64)
 
 
 def inputs(evidence: Evidence) -> Inputs:
