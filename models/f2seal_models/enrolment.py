@@ -17,6 +17,7 @@ from f2seal.progress import reported_blocks, unreported
 from f2seal.speaker.features import Features, capture_features
 from f2seal.speaker.front_end import load_front_end
 from f2seal.speaker.model import STEPS_PER_BLOCK
+from f2seal.speaker.scores import spoken_share
 from f2seal_formats import FormatError, open_audio, to_float
 
 MIN_PROBE_SHARE = 0.8
@@ -120,7 +121,7 @@ class Wearing:
     @property
     def speech_s(self) -> float:
         steps = (b.inputs["speech"].reshape(STEPS_PER_BLOCK, -1).mean(axis=1) for b in self.blocks)
-        return sum(float(np.minimum(2 * share, 1).sum()) for share in steps) / STEPS_PER_BLOCK
+        return sum(spoken_share(float(step)) for block in steps for step in block) / STEPS_PER_BLOCK
 
     def faults(self) -> Iterator[str]:
         """What makes it unfit to learn from, and what to do about it."""

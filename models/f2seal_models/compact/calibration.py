@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -13,6 +13,7 @@ from torch import Tensor
 from f2seal.speaker.findings import SpeakerStatus
 from f2seal.speaker.model import STEPS_PER_BLOCK, Cue, ErrorRate
 from f2seal.speaker.networks import score_bytes
+from f2seal.speaker.scores import spoken_share
 from f2seal.speaker.spans import judge_by
 from f2seal_models.cases import Case
 from f2seal_models.compact.generator import trust
@@ -24,6 +25,7 @@ from f2seal_models.compact.verifier import STEP_SLOTS, Generators, Norms, Verifi
 CLIP_S = 5
 USUAL_FACE = 2.5
 FACE_BOUNDARY_RANGE = (-1.0, 0.5)
+NEVER = -100.0  # no score is so low
 DUB_SHIFTS = (0.29, 0.47, 0.71)  # as shares of the wearing's length
 
 
@@ -38,7 +40,7 @@ class Clip:
 
     @property
     def weights(self) -> Tensor:
-        return (2 * self.speech).clamp(max=1)
+        return torch.tensor([*map(spoken_share, self.speech.tolist())])
 
     @property
     def speech_s(self) -> float:
@@ -59,7 +61,7 @@ def staged(wearing: Material, size: EchoSize) -> Iterator[tuple[Case, Material]]
         yield case, match_and_mismatch(wearing, other, still, size.floor, rng)[1]
 
 
-def measure_norms(held_out: Sequence[tuple[Pair, Material]], size: EchoSize) -> Norms:
+def measure_norms(held_out: Sequence[tuple[Pair, Material]], size: EchoSize, voice: float) -> Norms:
     sums, weights = dict.fromkeys(Case, 0.0), dict.fromkeys(Case, 0.0)
     for pair, wearing in held_out:
         spoken = wearing.speech[..., ::2]
@@ -69,7 +71,7 @@ def measure_norms(held_out: Sequence[tuple[Pair, Material]], size: EchoSize) -> 
     honest, chance = (sums[case] / weights[case] for case in (Case.HONEST, Case.DUB))
     everything = Material.end_to_end([wearing for _, wearing in held_out])
     trusted = trust(everything.snr_db, size.scale) * everything.speech
-    return Norms(honest, chance, float(trusted.sum() / everything.speech.sum()))
+    return Norms(honest, chance, float(trusted.sum() / everything.speech.sum()), voice)
 
 
 def held_out_clips(
@@ -96,15 +98,16 @@ def separation(clips: Sequence[Clip]) -> float:
     return float((honest.mean() - dubbed.mean()) / math.sqrt((honest.var() + dubbed.var()) / 2))
 
 
-def choose_cues(clips: Sequence[Clip]) -> tuple[Cue, Cue]:
+def choose_cues(clips: Sequence[Clip]) -> tuple[Cue, ...]:
     chance, honest = (_spread_in_one_second(clips, case, 0) for case in (Case.DUB, Case.HONEST))
     moves = Cue(
         "the face moves with the speech",
-        live=-4.0,
-        live_margin=2.0 * chance,
-        not_live=0.0,
-        not_live_margin=1.1 * honest,
+        live=0.5,  # speech that says nothing either way scores 0
+        live_margin=0.6 * chance,
+        not_live=-6.0,
+        not_live_margin=1.5 * honest,
         switch_cost=10.0,
+        dip_cost=2.8,
         weight=3.0,  # the surer cue: speech that fails it ranks below any doubt about the face
     )
     # No other face is at hand, so this cue rests on being a log-likelihood ratio. Its boundary
@@ -115,12 +118,13 @@ def choose_cues(clips: Sequence[Clip]) -> tuple[Cue, Cue]:
         "it is the wearer's face",
         live=-0.5,
         live_margin=4.0,
-        not_live=min(-4.0, float(own.mean() - 3 * own.std()) - boundary),
+        not_live=min(-6.0, float(own.mean() - 4 * own.std()) - boundary),
         not_live_margin=2.0,
         switch_cost=15.0,
         boundary=boundary,
     )
-    return moves, face
+    # A voice changes from day to day, so it accuses nobody.
+    return moves, face, replace(face, name="it is the wearer's face and voice", not_live=NEVER)
 
 
 def error_rates(clips: Sequence[Clip], cues: Sequence[Cue]) -> tuple[ErrorRate, ...]:

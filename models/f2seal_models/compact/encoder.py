@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 WIDTH = 32
 MOVEMENT = 16  # the dimensions in which echo and speech are compared
-DILATIONS = (1, 2)  # 0.4 s of context
+DILATIONS = (1, 2, 4)  # 0.8 s of context
 
 
 class Encoder(nn.Module):
@@ -25,6 +25,10 @@ class Encoder(nn.Module):
         return torch.relu(hidden)
 
 
-def bounded(vectors: Tensor) -> Tensor:
-    """Shorter than 1. Unlike a unit vector, one that knows nothing can stay near zero."""
-    return vectors / torch.sqrt(1 + (vectors * vectors).sum(dim=1, keepdim=True))
+def as_movement(outputs: Tensor) -> tuple[Tensor, Tensor]:
+    """From MOVEMENT + 1 rows: a movement, and how readily it matches whatever it meets.
+
+    The movement is shorter than 1. Unlike a unit vector, one that knows nothing can stay near zero.
+    """
+    vectors, readiness = outputs[:, :MOVEMENT], outputs[:, MOVEMENT : MOVEMENT + 1]
+    return vectors / torch.sqrt(1 + (vectors * vectors).sum(dim=1, keepdim=True)), 3 * readiness

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
+from statistics import fmean
 
 import torch
 from torch import Tensor
@@ -24,6 +25,7 @@ from f2seal_models.compact.pair import Pair, train_pair
 from f2seal_models.compact.signals import SLOTS_PER_S
 from f2seal_models.compact.signature import Signature
 from f2seal_models.compact.verifier import Generators, Verifier
+from f2seal_models.compact.voice import Voice
 
 NAME = "compact"
 MAX_FOLDS = 4
@@ -119,25 +121,35 @@ def _train_pairs(folds: Sequence[Fold], size: EchoSize, progress: Progress) -> N
 def _calibrated(
     folds: Sequence[Fold], materials: Sequence[Material], size: EchoSize, wearer: str, probe: Probe
 ) -> SpeakerModel:
-    norms = calibration.measure_norms([(f.pair, m) for f in folds for m in f.held_out], size)
-    if not norms.agreement > 1.5 * abs(norms.chance_agreement):
+    voices = [Voice.learn(Material.end_to_end(fold.taught)) for fold in folds]
+    usual_voice = fmean(
+        voice.usual_ratio(wearing)
+        for fold, voice in zip(folds, voices, strict=True)
+        for wearing in fold.held_out
+    )
+    held_out = [(fold.pair, wearing) for fold in folds for wearing in fold.held_out]
+    norms = calibration.measure_norms(held_out, size, usual_voice)
+    if not norms.agreement > max(norms.chance_agreement, 0):
         raise F2SealError(UNRELATED)
     comparator = Comparator.pretrained()
 
-    def graphs(pairs: Sequence[Pair], taught: Sequence[Material]) -> tuple[Generators, Verifier]:
-        verifier = Verifier(pairs, size.scale, norms, *_signature(taught), comparator)
+    def graphs(
+        pairs: Sequence[Pair], taught: Sequence[Material], voice: Voice
+    ) -> tuple[Generators, Verifier]:
+        verifier = Verifier(pairs, size.scale, norms, *_signature(taught), comparator, voice)
         return Generators(pairs, size.scale), verifier
 
     clips: list[calibration.Clip] = []
-    for fold in folds:
-        tested = graphs([fold.pair], fold.taught)
+    for fold, voice in zip(folds, voices, strict=True):
+        tested = graphs([fold.pair], fold.taught, voice)
         for wearing in fold.held_out:
             clips += calibration.held_out_clips(*tested, wearing, size)
     if not calibration.separation(clips) >= MIN_SEPARATION:
         raise F2SealError(UNRELATED)
     cues = calibration.choose_cues(clips)
 
-    generators, verifier = graphs([fold.pair for fold in folds], materials)
+    voice = Voice.learn(Material.end_to_end(materials))
+    generators, verifier = graphs([fold.pair for fold in folds], materials, voice)
     example = materials[0].pieces(torch.arange(SLOTS_PER_S)[None])
     echo = {"echo": example.as_evidence(), "snr_db": example.snr_db}
     everything = {"movement": generators(*echo.values())[0], **echo}

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from f2seal.speaker.spectrogram import BANDS
-from f2seal_models.compact.encoder import MOVEMENT, WIDTH, Encoder, bounded
+from f2seal_models.compact.encoder import MOVEMENT, WIDTH, Encoder, as_movement
 from f2seal_models.compact.signals import GAIN, PARTS, noise_power, smooth
 
 BRIDGE = torch.tensor([1, 1, 1, 31, 31, 31, 1, 1, 1]) / 30  # over a sweep that noise has drowned
@@ -16,13 +16,14 @@ class Generator(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.encoder = Encoder(3 * PARTS + 1)
-        self.to_movement = nn.Conv1d(WIDTH, MOVEMENT, 1)
+        self.to_movement = nn.Conv1d(WIDTH, MOVEMENT + 1, 1)
         self.to_mel = nn.ConvTranspose1d(WIDTH, BANDS, 4, stride=2, padding=1)
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        """From `echo_features` to (batch, MOVEMENT, slots / 2) and (batch, BANDS, slots)."""
+        """From `echo_features` to (batch, MOVEMENT + 2, slots / 2) and (batch, BANDS, slots)."""
         hidden = self.encoder(features)
-        return bounded(self.to_movement(hidden)), self.to_mel(hidden)
+        seen, readiness = as_movement(self.to_movement(hidden))
+        return torch.cat([seen, readiness, 0 * readiness + 1], dim=1), self.to_mel(hidden)
 
 
 def trust(snr_db: Tensor, scale: float) -> Tensor:

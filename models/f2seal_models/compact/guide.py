@@ -33,5 +33,6 @@ def fit_guide(mels: Sequence[Tensor], echoes: Sequence[Movement]) -> Tensor:
 
 
 def guides(mel: Tensor, filters: Tensor) -> Tensor:
-    coarse = without_trend(smooth(nn.functional.conv1d(mel, _POOLING[..., None]), bell(1)))
+    loudness = torch.exp(4 * (mel - 0.7)) / 3  # unlike decibels, it hardly shows a background
+    coarse = without_trend(smooth(nn.functional.conv1d(loudness, _POOLING[..., None]), bell(1)))
     return nn.functional.conv1d(coarse, filters, padding=LAGS // 2 * LAG_SLOTS, dilation=LAG_SLOTS)

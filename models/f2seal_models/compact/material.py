@@ -9,11 +9,10 @@ from torch import Tensor
 
 from f2seal.speaker.features import Features, joined
 from f2seal.speaker.front_ends.taps import ROWS
-from f2seal.speaker.spectrogram import BANDS
 from f2seal_models.compact.signals import GAIN, NEAR, PARTS, noise_power
 
 TAPS = PARTS // 2
-REFIT_RADIANS = (0.2, 0.9)
+REFIT_RADIANS = (0.2, 1.2)
 
 
 @dataclass(frozen=True)
@@ -87,16 +86,6 @@ def refitted(batch: Material, size: EchoSize, rng: torch.Generator) -> Material:
     parts = batch.parts.clone()
     parts[:, GAIN].clamp_(-2 * size.scale, 2 * size.scale)  # beyond this it is gain, not face
     return replace(batch, parts=mixing @ parts)
-
-
-def recoloured(batch: Material, rng: torch.Generator) -> Material:
-    """As if through another microphone, with something else sounding in the background."""
-    items = len(batch.mel)
-    curves = torch.cos(torch.outer(torch.arange(4.0), torch.arange(BANDS) * math.pi / BANDS))
-    colour = 0.03 * torch.randn(items, 4, generator=rng) @ curves
-    grain = 0.02 * torch.randn(batch.mel.shape, generator=rng)
-    background = batch.mel.roll(2, 0) - 0.15 - torch.rand(items, 1, 1, generator=rng)
-    return replace(batch, mel=torch.maximum(batch.mel + colour[..., None] + grain, background))
 
 
 def match_and_mismatch(

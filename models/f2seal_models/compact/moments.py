@@ -73,13 +73,18 @@ def whole_moments(guides: Tensor, echo: Movement) -> Moments:
     return Moments(covariance, weight, (echo.noise.sum(dim=(1, 2)) + 1e-3) / weight)
 
 
+def sliding_sums(rows: Tensor, step_slots: int) -> Tensor:
+    """Over a window of about WINDOW_SLOTS around every step."""
+    steps = nn.functional.avg_pool1d(rows, step_slots) * step_slots
+    return smooth(steps, torch.ones((WINDOW_SLOTS // step_slots - 2) | 1))
+
+
 def sliding_moments(guides: Tensor, echo: Movement, step_slots: int) -> Moments:
-    """For one recording, a window of about WINDOW_SLOTS around every step."""
+    """For one recording, a window around every step."""
     both = torch.cat([guides, echo.parts], dim=1)
     products = (both * echo.weight).reshape(CHANNELS, 1, -1) * both
     sums = torch.cat([products.reshape(1, CHANNELS**2, -1), echo.weight, echo.noise], dim=1)
-    steps = nn.functional.avg_pool1d(sums, step_slots) * step_slots
-    windows = smooth(steps, torch.ones((WINDOW_SLOTS // step_slots - 2) | 1)).transpose(1, 2)
+    windows = sliding_sums(sums, step_slots).transpose(1, 2)
     cells = CHANNELS**2
     weight = windows[:, :, cells : cells + 1] + 1
     covariance = (windows[:, :, :cells] / weight).reshape(1, -1, CHANNELS, CHANNELS)

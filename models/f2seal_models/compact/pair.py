@@ -7,15 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from f2seal.speaker.spectrogram import BANDS
-from f2seal_models.compact.encoder import MOVEMENT, WIDTH, Encoder, bounded
+from f2seal_models.compact.encoder import MOVEMENT, WIDTH, Encoder, as_movement
 from f2seal_models.compact.generator import Generator, echo_features
-from f2seal_models.compact.material import (
-    EchoSize,
-    Material,
-    match_and_mismatch,
-    recoloured,
-    refitted,
-)
+from f2seal_models.compact.material import EchoSize, Material, match_and_mismatch, refitted
+from f2seal_models.compact.variations import in_a_din, stretched
 
 BATCH = 16
 PIECE_SLOTS = 96
@@ -25,6 +20,7 @@ MEL_LOSS = 3.0
 DROPOUT = 0.1
 STILL_SHARE = 0.25
 PACE_SPREAD = 0.08
+THROAT_SPREAD = 0.04
 LEARNING_RATE = 8e-3
 
 
@@ -33,14 +29,19 @@ class Pair(nn.Module):
         super().__init__()
         self.generator = Generator()
         self.listener = Encoder(BANDS)
-        self.to_movement = nn.Conv1d(WIDTH, MOVEMENT, 1)
+        self.to_movement = nn.Conv1d(WIDTH, MOVEMENT + 1, 1)
 
     def heard_movement(self, mel: Tensor, kept: Tensor | None = None) -> Tensor:
+        """Its product with the generator's movement is a log-likelihood ratio, for 0.4 s.
+
+        So speech that says little of the mouth, or is masked, counts neither way.
+        """
         hidden = self.listener(3 * (mel - 0.4))
-        return bounded(self.to_movement(hidden if kept is None else hidden * kept))
+        heard, readiness = as_movement(self.to_movement(hidden if kept is None else hidden * kept))
+        return torch.cat([SHARPNESS * heard, 0 * readiness + 1, readiness - 2], dim=1)
 
     def agreement(self, material: Material, scale: float) -> Tensor:
-        """(batch, 1, slots / 2): near 0 where the echo and the speech are unrelated."""
+        """(batch, 1, slots / 2): above 0 where the echo follows the speech."""
         seen, _ = self.generator(echo_features(material.parts, material.snr_db, scale))
         product: Tensor = seen * self.heard_movement(material.mel)
         return product.sum(dim=1, keepdim=True)
@@ -75,14 +76,18 @@ def _loss(pair: Pair, batch: Material, size: EchoSize, rng: torch.Generator) -> 
     parts, snr_db = torch.cat([match.parts, mismatch.parts]), match.snr_db.repeat(2, 1, 1)
     seen, inferred = pair.generator(echo_features(parts, snr_db, size.scale))
     kept = (torch.rand(BATCH, WIDTH, 1, generator=rng) > DROPOUT) / (1 - DROPOUT)
-    heard = (
-        _matches(pair.heard_movement(recoloured(batch, rng).mel, kept)) * SHARPNESS / MATCH_STEPS
-    )
+    mel = stretched(batch.mel, THROAT_SPREAD * torch.randn(BATCH, 1, generator=rng), rng)
+    mel = in_a_din(mel + 0.02 * torch.randn(mel.shape, generator=rng), rng)
+    heard = _matches(pair.heard_movement(mel, kept)) / MATCH_STEPS
 
     among_batch = heard @ _matches(seen[:BATCH]).T
-    forged = (heard * _matches(seen[BATCH:])).sum(dim=1, keepdim=True) + math.log(len(heard))
-    losses = nn.functional.cross_entropy(
-        torch.cat([among_batch, forged], dim=1), torch.arange(len(heard)), reduction="none"
+    forged = (heard * _matches(seen[BATCH:])).sum(dim=1, keepdim=True)
+    choices = torch.cat([among_batch, forged + math.log(len(heard))], dim=1)
+    losses = nn.functional.cross_entropy(choices, torch.arange(len(heard)), reduction="none")
+    # Choosing fixes only the differences between ratios. This fixes their zero.
+    softplus = nn.functional.softplus
+    losses += (
+        softplus(-among_batch.diag()) + (softplus(among_batch).mean(1) + softplus(forged[:, 0])) / 2
     )
     spoken = _matches(batch.speech[..., ::2]).mean(dim=1)
     mel_error = (inferred[:BATCH] - batch.mel).abs().mean()

@@ -14,15 +14,14 @@ from f2seal_models.compact.moments import movement, sliding_moments
 from f2seal_models.compact.pair import Pair
 from f2seal_models.compact.signals import NEAR, SLOTS_PER_S, bell, smooth
 from f2seal_models.compact.signature import Signature
+from f2seal_models.compact.voice import Voice
 
 STEP_SLOTS = SLOTS_PER_S // STEPS_PER_BLOCK
 
-# The movement cue runs from about -9.5 for unrelated speech to 10.5 for the wearer's own.
-MOVEMENT_RANGE = 20.0
-MOVEMENT_BOUNDARY = 0.475
+MOVEMENT_RANGE = 20.0  # of the cue, from unrelated speech (about -12) to the wearer's own
 # Another face also fits the speech less well than the wearer's, which the face cue takes in.
 FACE_FROM_MOVEMENT = 0.15
-USUAL_MOVEMENT = 6.5
+USUAL_MOVEMENT = 5.0
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,7 @@ class Norms:
     agreement: float
     chance_agreement: float
     trust: float
+    voice: float
 
 
 class Generators(nn.Module):
@@ -47,7 +47,7 @@ class Generators(nn.Module):
 
 
 class Verifier(nn.Module):
-    """Two cues: does the face move with this speech, and is it the wearer's face?"""
+    """Three cues: does the face move with this speech, is it the wearer's, and is the voice too?"""
 
     def __init__(
         self,
@@ -57,11 +57,13 @@ class Verifier(nn.Module):
         guide: Tensor,
         signature: Signature,
         comparator: Comparator,
+        voice: Voice,
     ) -> None:
         super().__init__()
         self.pairs, self.comparator = nn.ModuleList(pairs), comparator
         self.listen = [pair.heard_movement for pair in pairs]
         self.scale, self.norms, self.guide, self.signature = scale, norms, guide, signature
+        self.voice = voice
         self.expectations = comparator.expectations(signature.traits)
 
     def forward(
@@ -71,13 +73,13 @@ class Verifier(nn.Module):
         agreement = (movement_seen * heard).sum(dim=1, keepdim=True) / len(self.listen)
         agreement = nn.functional.avg_pool1d(agreement, STEP_SLOTS // 2)
         norms = self.norms
-        share = (agreement - norms.chance_agreement) / (norms.agreement - norms.chance_agreement)
-        moves = MOVEMENT_RANGE * (share - MOVEMENT_BOUNDARY)
+        moves = agreement * (MOVEMENT_RANGE / (norms.agreement - norms.chance_agreement))
 
         moved = movement(echo[:, NEAR], snr_db, speech)
         windows = sliding_moments(guides(mel, self.guide), moved, STEP_SLOTS)
         ratio = self.comparator(self.signature.departures(windows), self.expectations)
         face = ratio.transpose(1, 2) + FACE_FROM_MOVEMENT * (moves - USUAL_MOVEMENT)
+        person = face - self.voice.doubt(mel, speech, norms.voice, STEP_SLOTS)
 
         clarity = nn.functional.avg_pool1d(smooth(trust(snr_db, self.scale), bell(4)), STEP_SLOTS)
-        return torch.cat([moves, face], dim=1), clarity / norms.trust
+        return torch.cat([moves, face, person], dim=1), clarity / norms.trust
