@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.lock
 
-.PHONY: demo test lint lock programs
+.PHONY: demo test lint tables lock programs
 
 demo: $(VENV)/.train
 	$(BIN)/f2seal demo
@@ -16,6 +16,10 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Rebuilds the measured tables in the docs: all, or those of ONLY="peers scale".
+tables: programs $(VENV)/.dev $(VENV)/.cwt
+	$(BIN)/python benchmarks/tables.py $(ONLY)
 
 # Pins what is installed. To upgrade a package, install the new version first.
 lock:

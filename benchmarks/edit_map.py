@@ -1,12 +1,9 @@
 """What the edit map costs, against a plain check of the same recording.
 
-    python benchmarks/edit_map.py [--minutes 30] [--rounds 5]
-
 Each round runs the `f2seal` command on the intact file and then on the edited one. The table gives
 the medians of their CPU times, and of the ratio within each round.
 """
 
-import argparse
 import json
 import os
 import resource
@@ -19,11 +16,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from machine import machine
+from markdown_tables import print_tables, table
 from numpy.typing import NDArray
 
 import f2seal
 
 RATE_HZ = 48_000
+MINUTES = 30
+ROUNDS = 5
 Samples = NDArray[np.int16]
 
 
@@ -61,7 +62,7 @@ def write(path: Path, samples: Samples) -> None:
 
 def timed_check(*arguments: str | Path) -> tuple[float, int]:
     """CPU seconds, and the number of changes found."""
-    command = [Path(sys.executable).with_name("f2seal"), "check", "--no-speaker", "--json"]
+    command = [str(Path(sys.executable).with_name("f2seal")), "check", "--no-speaker", "--json"]
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     output = subprocess.run([*command, *arguments], capture_output=True, check=False).stdout
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -69,28 +70,26 @@ def timed_check(*arguments: str | Path) -> tuple[float, int]:
     return cpu_s, len(json.loads(output)["audio"]["changes"])
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=int, default=30)
-    parser.add_argument("--rounds", type=int, default=5)
-    options = parser.parse_args()
-    print("| Edit | Changes | Plain check, s | Edit map, s | Ratio |\n|---|---|---|---|---|")
+def tables() -> dict[str, str]:
+    measured_on, rows = machine(), []
     with tempfile.TemporaryDirectory() as folder:
         os.environ["F2SEAL_HOME"] = folder
         identity = f2seal.create_identity("Benchmark", passphrase=None)
         intact, edited = Path(folder, "intact.wav"), Path(folder, "edited.wav")
-        for name, original, samples in cases(options.minutes * 60):
+        for name, original, samples in cases(MINUTES * 60):
             write(intact, original)
             write(edited, samples)
             f2seal.seal(intact, identity)
             rounds = []
-            for _ in range(options.rounds):
+            for _ in range(ROUNDS):
                 plain_s, _ = timed_check(intact)
                 mapped_s, changes = timed_check(edited, "--seal", intact)
                 rounds.append((plain_s, mapped_s, mapped_s / plain_s))
             plain_s, mapped_s, ratio = map(statistics.median, zip(*rounds, strict=True))
-            print(f"| {name} | {changes} | {plain_s:.2f} | {mapped_s:.2f} | {ratio:.1f} |")
+            rows.append([name, changes, f"{plain_s:.2f}", f"{mapped_s:.2f}", f"{ratio:.1f}"])
+    head = ["Edit", "Changes", "Plain check, s", "Edit map, s", "Ratio"]
+    return {"edit-map": table(head, rows, f"{measured_on}.")}
 
 
 if __name__ == "__main__":
-    main()
+    print_tables(tables())

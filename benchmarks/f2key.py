@@ -1,29 +1,27 @@
-"""The f2key engine: the small preset's error rates, and what the full size costs. All simulated.
+"""What the f2key engine costs at each size, on one thread. Its error rates are in accuracy.py."""
 
-python benchmarks/f2key.py small CORPUS [--people 101 103] [--train-seconds 60] [--clips 30]
-python benchmarks/f2key.py full CORPUS
-"""
-
-import argparse
 import os
 import resource
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import torch
+from catalogue import SHARED
+from machine import machine
+from markdown_tables import print_tables, table
 
 import f2seal
 from f2seal.progress import unreported
 from f2seal.speaker.networks import load_networks
-from f2seal_models import Case, Evaluation, Subject, Wearing
+from f2seal_models import Case, Subject, Wearing
 from f2seal_models.evaluation.results import subjects
-from f2seal_models.evaluation.trials import Trial, enroll_subject, examine, simulated_trials
+from f2seal_models.evaluation.trials import enroll_subject, examine
 from f2seal_models.f2key import schedule
 from f2seal_models.f2key.calibration import UNCALIBRATED
-from f2seal_models.f2key.checkpoint import Checkpoint, Place
+from f2seal_models.f2key.checkpoint import Place
 from f2seal_models.f2key.crowd import simulated_others
 from f2seal_models.f2key.export import export
 from f2seal_models.f2key.person import Person
@@ -31,40 +29,46 @@ from f2seal_models.f2key.presets import PRESETS
 from f2seal_models.f2key.trainer import Trainer
 from f2seal_models.simulator.speech import RATE_HZ, blocks_of
 
-LONG_S, LONG_CLIPS = 15, 12
+CORPUS = SHARED / "data/articulation/grid"
+PERSON = 101
+TRAIN_S = 60
+SCORED_S, SCORED_CLIPS = 15, 12
 TAKE_S = 8
+COSTS = ("Enrolment", "A training step", "Peak memory", "Graphs", "Scoring")
 
 
-@contextmanager
-def timed(what: str) -> Iterator[None]:
+def tables() -> dict[str, str]:
+    measured_on = machine()
+    torch.set_num_threads(1)
+    _, subject = next(subjects(CORPUS, range(PERSON, PERSON + 1)))
+    with tempfile.TemporaryDirectory() as folder:
+        sizes = small(subject), full(subject, Path(folder))
+    rows = [[cost, *(size.get(cost, "") for size in sizes)] for cost in COSTS]
+    return {"f2key-cost": table(["Cost", "`small`", "`full`"], rows, f"{measured_on}.")}
+
+
+def cpu_s(work: Callable[[], object]) -> float:
     began = time.process_time()
-    yield
-    print(f"{time.process_time() - began:6.1f} CPU s  {what}", flush=True)
+    work()
+    return time.process_time() - began
 
 
-def small(people: list[tuple[str, Subject]], train_seconds: float, clips: int) -> None:
-    trials: list[Trial] = []
-    for name, subject in people:
-        with timed(f"enrolling {name}"):
-            model = enroll_subject(
-                subject, name, "f2key", unreported, preset="small", train_seconds=train_seconds
-            )
-        print(f"  {len(model.generator) + len(model.verifier):,} bytes of graphs")
-        print(*(f"  {r.name}: {r.errors} of {r.trials}" for r in model.rates), sep="\n")
-        trials += simulated_trials(subject, model, clips=clips, seconds=5, progress=unreported)
-        for case in (Case.DUB, Case.HYBRID):
-            long = [blocks_of(subject.capture(case, LONG_S, take)) for take in range(LONG_CLIPS)]
-            with timed(f"scoring {LONG_S * LONG_CLIPS} s"):
-                found = [examine(blocks, RATE_HZ, model) for blocks in long]
-            live = sum(any(span.finding == "live" for span in each.spans) for each in found)
-            print(f"  {LONG_S} s, {case}: {live} of {LONG_CLIPS} have a live span")
-    for row in Evaluation.of(trials, simulated=True).rows:
-        shown = {"live": row.live, "not live": row.not_live, "EER": row.equal_error}
-        rates = (f"{k} {e.value:.1%} ({e.low:.0%}-{e.high:.0%})" for k, e in shown.items() if e)
-        print(f"{row.seconds} s, {row.case}:", *rates, sep="  ")
+def small(subject: Subject) -> dict[str, str]:
+    began = time.process_time()
+    model = enroll_subject(
+        subject, "Ada", "f2key", unreported, preset="small", train_seconds=TRAIN_S
+    )
+    enrolment_s = time.process_time() - began
+    clips = [blocks_of(subject.capture(Case.HONEST, SCORED_S, n)) for n in range(SCORED_CLIPS)]
+    scoring_s = cpu_s(lambda: [examine(blocks, RATE_HZ, model) for blocks in clips])
+    return {
+        "Enrolment": f"{enrolment_s:.0f} CPU s, of which {TRAIN_S} training",
+        "Graphs": f"{(len(model.generator) + len(model.verifier)) / 1e6:.1f} MB",
+        "Scoring": f"{scoring_s / SCORED_S / SCORED_CLIPS:.3f} CPU s for each second",
+    }
 
 
-def full(subject: Subject, folder: Path) -> None:
+def full(subject: Subject, folder: Path) -> dict[str, str]:
     """A step of each stage, so the model has learnt nothing and is left uncalibrated."""
     preset, probe = PRESETS["full"], f2seal.Probe()
     wearings = [Wearing.of("", blocks_of(w), RATE_HZ, probe, "f2key") for w in subject.wearings()]
@@ -72,41 +76,31 @@ def full(subject: Subject, folder: Path) -> None:
     others = [Person([other.blocks]) for other in simulated_others(preset, probe, unreported)]
     trainer = Trainer(preset, wearer, others, torch.device("cpu"))
     hours = schedule.seconds_left(trainer, schedule.EPOCHS, Place()) / 3600
-    print(f"forecast: {hours:.1f} hours on {torch.get_num_threads()} thread(s)")
+    steps_s = []
     for stage in schedule.stages_of(trainer, schedule.EPOCHS):
         stage.begin()
-        with timed(f"one step of {stage.steps}: {stage.name}"):
-            stage.step(1)
-    Checkpoint(folder / "run.npz", b"").save(trainer, Place())
-    print(f"checkpoint: {(folder / 'run.npz').stat().st_size:,} bytes")
-    print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MiB")
-    with timed("export"):
-        graphs = export(trainer)
+        steps_s.append(cpu_s(partial(stage.step, 1)))
+    *_, generator_s, verifier_s = steps_s
+    peak_gb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    graphs = export(trainer)
     model = f2seal.SpeakerModel(
         "Ada", "f2key", probe, *graphs, (UNCALIBRATED,), front_end="profiles"
     )
     os.environ["F2SEAL_HOME"] = str(folder / "home")
     identity = f2seal.create_identity("Ada", passphrase=None)
-    print(f"registration: {len(f2seal.register(identity, model).encoded):,} bytes")
+    f2seal.register(identity, model)
     subject.write_capture(folder / "take.wav", Case.HONEST, TAKE_S)
     f2seal.seal(folder / "take.wav", identity)
     load_networks.cache_clear()
-    with timed(f"checking {TAKE_S} s, vetting included"):
-        finding = f2seal.check(folder / "take.wav")
-    print(finding.verdict, [str(problem.code) for problem in finding.problems])
+    check_s = cpu_s(partial(f2seal.check, folder / "take.wav"))
+    return {
+        "Enrolment": f"{hours:.0f} hours, forecast from timed steps",
+        "A training step": f"Generator {generator_s:.1f} CPU s, verifier {verifier_s:.0f}",
+        "Peak memory": f"{peak_gb:.0f} GB",
+        "Graphs": f"{sum(map(len, graphs)) / 1e6:.0f} MB",
+        "Scoring": f"{check_s:.1f} CPU s to vet the graphs and check {TAKE_S} s",
+    }
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("preset", choices=["small", "full"])
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("--people", type=int, nargs="+", default=[101, 103])
-    parser.add_argument("--train-seconds", type=float, default=60)
-    parser.add_argument("--clips", type=int, default=30)
-    given = parser.parse_args()
-    chosen = [next(subjects(given.corpus, range(person, person + 1))) for person in given.people]
-    if given.preset == "small":
-        small(chosen, given.train_seconds, given.clips)
-    else:
-        with tempfile.TemporaryDirectory() as temporary:
-            full(chosen[0][1], Path(temporary))
+    print_tables(tables())

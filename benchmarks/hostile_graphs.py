@@ -1,22 +1,33 @@
-"""How long `f2seal trust add` takes, start-up included, to refuse each hostile graph of the tests.
-
-python benchmarks/hostile_graphs.py
-"""
+"""How long `f2seal trust add` takes, start-up included, to refuse the tests' hostile graphs."""
 
 import os
 import runpy
 import subprocess
 import sys
 import tempfile
-import time
+from collections.abc import Iterator
 from pathlib import Path
+
+from machine import machine
+from markdown_tables import print_tables, table
 
 import f2seal
 
 TESTS = Path(__file__).parents[1] / "tests"
+REFUSED = 2
 
 
-def main(folder: Path) -> None:
+def tables() -> dict[str, str]:
+    measured_on = machine()
+    with tempfile.TemporaryDirectory() as folder:
+        codes, cpu_s = zip(*attempts(Path(folder)), strict=True)
+    row = [len(codes), codes.count(REFUSED), f"{max(cpu_s):.1f}"]
+    head = ["Hostile graphs", "Refused", "Slowest, CPU s"]
+    return {"hostile-graphs": table(head, [row], f"{measured_on}.")}
+
+
+def attempts(folder: Path) -> Iterator[tuple[int, float]]:
+    """The exit code and CPU seconds for each graph."""
     sys.path.insert(0, str(TESTS))
     tests = runpy.run_path(str(TESTS / "speaker/test_hostile_graphs.py"))
     eve = f2seal.create_identity("Eve", passphrase=None, home=folder / "eve")
@@ -25,13 +36,12 @@ def main(folder: Path) -> None:
     for name, (build, _) in tests["HOSTILE"].items():
         model = tests["speaker_model"](build())
         path.write_bytes(f2seal.Registration.sign("Eve", model, eve.key).encoded)
-        before, wall = os.times(), time.perf_counter()
+        before = os.times()
         code = subprocess.run(command, env=environment, capture_output=True).returncode
-        after, wall = os.times(), time.perf_counter() - wall
-        cpu = sum(after[2:4]) - sum(before[2:4])
-        print(f"{cpu:.2f} CPU s  {wall:.2f} s  exit {code}  {name}")
+        cpu_s = sum(os.times()[2:4]) - sum(before[2:4])
+        print(f"{cpu_s:.2f} CPU s  exit {code}  {name}", file=sys.stderr)
+        yield code, cpu_s
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as temporary:
-        main(Path(temporary))
+    print_tables(tables())

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 
-def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def table(head: Sequence[str], rows: Iterable[Sequence[object]], note: str = "") -> str:
     lines = [f"| {' | '.join(map(str, row))} |" for row in (head, *rows)]
-    return "\n".join([lines[0], "|---" * len(head) + "|", *lines[1:]])
+    text = "\n".join([lines[0], "|---" * len(head) + "|", *lines[1:]])
+    return f"{text}\n\n{note}" if note else text
 
 
 def marked(name: str, text: str) -> str:

@@ -45,4 +45,4 @@ def sign(chain: str, key: str, *paths: str) -> None:
 
 
 if __name__ == "__main__":
-    {"verify": verify, "sign": sign}[sys.argv[1]](*sys.argv[2:])
+    (sign if sys.argv[1] == "sign" else verify)(*sys.argv[2:])

@@ -1,7 +1,6 @@
 """Timing whole commands in turn, so that a slow moment of the machine hits each of them alike."""
 
 import os
-import platform
 import statistics
 import subprocess
 import sys
@@ -21,6 +20,7 @@ class Timing:
     walls_s: tuple[float, ...]
     peak_mib: float
     """Of the command's largest process."""
+    cpu_s: float
 
     @property
     def wall_s(self) -> float:
@@ -46,39 +46,28 @@ def paired(
     commands: dict[str, Command], rounds: int, before: Callable[[], None] = lambda: None
 ) -> dict[str, Timing]:
     """Every command must exit 0. The order is reversed in every other round."""
-    samples: dict[str, list[tuple[float, float]]] = {name: [] for name in commands}
+    samples: dict[str, list[tuple[float, float, float]]] = {name: [] for name in commands}
     for number in range(rounds):
         for name in list(commands)[:: -1 if number % 2 else 1]:
             before()
             samples[name].append(_measure(commands[name]))
-    return {
-        name: Timing(tuple(wall for wall, _ in taken), max(peak for _, peak in taken))
-        for name, taken in samples.items()
-    }
+    return {name: _timing(taken) for name, taken in samples.items()}
 
 
-def _measure(command: Command) -> tuple[float, float]:
+def _timing(taken: Sequence[tuple[float, float, float]]) -> Timing:
+    walls_s, peaks_mib, cpus_s = zip(*taken, strict=True)
+    return Timing(walls_s, max(peaks_mib), statistics.median(cpus_s))
+
+
+def _measure(command: Command) -> tuple[float, float, float]:
     # GNU time, because a child of this process would inherit this one's peak memory.
-    with tempfile.NamedTemporaryFile("r") as peak_kib:
+    with tempfile.NamedTemporaryFile("r") as report:
         start = time.perf_counter()
-        call(["time", "-f", "%M", "-o", peak_kib.name, *command])
-        return time.perf_counter() - start, int(peak_kib.read()) / 1024
+        call(["time", "-f", "%M %U %S", "-o", report.name, *command])
+        wall_s = time.perf_counter() - start
+        peak_kib, user_s, system_s = map(float, report.read().split())
+    return wall_s, peak_kib / 1024, user_s + system_s
 
 
 def against(value: float, limit: float, form: str = ".2f") -> str:
     return f"{value:{form}} (at most {limit:g}{'' if value <= limit else ', **missed**'})"
-
-
-def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    for row in (header, ["---"] * len(header), *rows):
-        print(f"| {' | '.join(row)} |")
-    print(flush=True)
-
-
-def machine() -> str:
-    lines = Path("/proc/cpuinfo").read_text().splitlines()
-    names = (line.partition(": ")[2] for line in lines if line.startswith("model name"))
-    return (
-        f"{next(names, platform.machine())}, {len(os.sched_getaffinity(0))} cores, "
-        f"Python {platform.python_version()}, load {os.getloadavg()[0]:.1f} at the start"
-    )

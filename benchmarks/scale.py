@@ -1,33 +1,24 @@
 """How time and memory grow with the number of files, and what a Dask cluster costs.
 
-    python benchmarks/scale.py [--files 100000] [--rounds 1]
-
 The files are hard links to 100 sealed WAVs of 1 s, so they stay in the page cache and the figures
 are f2seal's own, not a disk's.
 """
 
-import argparse
 import os
 import sqlite3
 import tempfile
 from contextlib import chdir, closing
+from importlib.metadata import version
 from pathlib import Path
 
 from distributed import LocalCluster
+from machine import machine
+from markdown_tables import print_tables, table
 from peers_inputs import write_wav
-from peers_timing import (
-    F2SEAL,
-    Command,
-    Timing,
-    against,
-    call,
-    isolate,
-    machine,
-    paired,
-    print_table,
-)
+from peers_timing import F2SEAL, Command, Timing, against, call, isolate, paired
 
 FILES = 100_000
+ROUNDS = 1
 _PER_FOLDER = 1000
 _RESULTS = "SELECT path, differences, verdict, audio, signer, problems, seals, size FROM checks"
 
@@ -55,7 +46,7 @@ def growth(name: str, small: Command, large: Command, rounds: int) -> list[str]:
     timings = paired({"before": small, "large": large, "after": small}, rounds)
     before, many, after = timings.values()
     walls_s = tuple((a + b) / 2 for a, b in zip(before.walls_s, after.walls_s, strict=True))
-    few = Timing(walls_s, max(before.peak_mib, after.peak_mib))
+    few = Timing(walls_s, max(before.peak_mib, after.peak_mib), (before.cpu_s + after.cpu_s) / 2)
     sizes = [f"{timing.wall_s:.1f} s, {timing.peak_mib:.0f} MiB" for timing in (few, many)]
     return [
         name,
@@ -83,32 +74,31 @@ def results(log: str) -> list[object]:
         return database.execute(f"{_RESULTS} ORDER BY id").fetchall()
 
 
-def measure(files: int, rounds: int) -> None:
+def tables() -> dict[str, str]:
+    measured_on, tenth = machine(), "all/quarter/tenth"
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         isolate(Path(folder))
-        build(files)
-        tenth = "all/quarter/tenth"
-        rows = [
-            growth("`check`", [F2SEAL, "check", tenth], [F2SEAL, "check", "all"], rounds),
-            growth("`audit`", audit(tenth, "small.db"), audit("all", "large.db"), rounds),
+        build(FILES)
+        grown = [
+            growth("`check`", [F2SEAL, "check", tenth], [F2SEAL, "check", "all"], ROUNDS),
+            growth("`audit`", audit(tenth, "small.db"), audit("all", "large.db"), ROUNDS),
         ]
-        header = ["WAVs of 1 s", f"{files // 10:,} files", f"{files:,} files"]
-        print_table([*header, "Time grows", "Memory grows"], rows)
-        row = [f"{files // 4:,} files", *on_cluster("all/quarter", rounds)]
-        print_table(
-            ["`audit`", "Two processes", "Two Dask workers", "Ratio", "Same results"], [row]
-        )
-        print(f"The log takes {Path('large.db').stat().st_size / files:.0f} bytes for each file.")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description="f2seal on many files.")
-    parser.add_argument("--files", type=int, default=FILES)
-    parser.add_argument("--rounds", type=int, default=1)
-    arguments = parser.parse_args()
-    print(f"{machine()}.\n", flush=True)
-    measure(arguments.files, arguments.rounds)
+        log_bytes = Path("large.db").stat().st_size / FILES
+        clustered = [f"{FILES // 4:,} files", *on_cluster("all/quarter", ROUNDS)]
+    sizes = [f"{files:,} files" for files in (FILES // 10, FILES)]
+    return {
+        "scale-growth": table(
+            ["WAVs of 1 s", *sizes, "Time grows", "Memory grows"],
+            grown,
+            f"The log takes {log_bytes:.0f} bytes for each file.",
+        ),
+        "scale-cluster": table(
+            ["`audit`", "Two processes", "Two Dask workers", "Ratio", "Same results"],
+            [clustered],
+            f"Both tables: {measured_on}; distributed {version('distributed')}.",
+        ),
+    }
 
 
 if __name__ == "__main__":
-    main()
+    print_tables(tables())

@@ -1,9 +1,5 @@
-"""Enrolment, seal and check with the speaker, on simulated captures, beside a plain check.
+"""Enrolment, seal and check with the speaker, on simulated captures, beside a plain check."""
 
-python benchmarks/speaker_speed.py [--hours 3]
-"""
-
-import argparse
 import os
 import subprocess
 import sys
@@ -13,6 +9,8 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
+from machine import machine
+from markdown_tables import print_tables, table
 
 from f2seal.probe_file import write_sound
 from f2seal_models import Case, Subject
@@ -20,7 +18,9 @@ from f2seal_models.simulator.speech import RATE_HZ
 from f2seal_models.simulator.talker import babble
 
 F2SEAL = Path(sys.executable).with_name("f2seal")
+TALK_S = 400
 WEARING_S = 300
+LENGTHS_S = (1800, 3 * 3600)
 
 
 def measure(*arguments: str | Path, allowed: tuple[int, ...] = (0,)) -> tuple[float, float]:
@@ -34,11 +34,9 @@ def measure(*arguments: str | Path, allowed: tuple[int, ...] = (0,)) -> tuple[fl
         return time.perf_counter() - started, int(report.read()) / 1024
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--hours", type=float, default=3, help="the length of the longer capture")
-    hours = parser.parse_args().hours
-    subject = Subject.of(0, babble(0, 400, np.random.default_rng(0)))
+def tables() -> dict[str, str]:
+    measured_on, rows = machine(), []
+    subject = Subject.of(0, babble(0, TALK_S, np.random.default_rng(0)))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         os.environ["F2SEAL_HOME"] = str(folder / "home")
@@ -51,12 +49,13 @@ def main() -> None:
         seconds, peak = measure("enroll", *wearings)
         measure("registration", folder / "r.f2reg")
         size_mb = (folder / "r.f2reg").stat().st_size / 1e6
-        print(f"Enrolling {enrolled_s:.0f} s: {seconds:.0f} s, {peak:.0f} MiB; {size_mb:.1f} MB\n")
+        enrolment = (
+            f"Enrolling {enrolled_s:.0f} s takes {seconds:.0f} s and {peak:.0f} MiB, "
+            f"and the registration is {size_mb:.1f} MB."
+        )
 
-        print("| Capture | Command | Wall | Times real time | Over a plain check | Peak memory |")
-        print("|---|---|---|---|---|---|")
         takes = [subject.capture(Case.HONEST, WEARING_S, take) for take in range(2)]
-        for length_s in (1800, round(hours * 3600)):
+        for length_s in LENGTHS_S:
             path = folder / "long.wav"
             write_sound(path, islice(cycle(takes), length_s // WEARING_S), rate_hz=RATE_HZ)
             unsealed = path.stat().st_size
@@ -65,16 +64,17 @@ def main() -> None:
                 "check": measure("check", path, allowed=(0, 4)),
                 "check --no-speaker": measure("check", "--no-speaker", path),
             }
+            plain_s, _ = runs["check --no-speaker"]
             for command, (seconds, peak) in runs.items():
-                print(
-                    f"| {length_s // 60} min | `{command}` | {seconds:.1f} s "
-                    f"| {length_s / seconds:.0f} "
-                    f"| {seconds / runs['check --no-speaker'][0]:.1f} | {peak:.0f} MiB |"
-                )
+                ratios = f"{length_s / seconds:.0f}", f"{seconds / plain_s:.1f}"
+                case = f"{length_s // 60} min", f"`{command}`"
+                rows.append([*case, f"{seconds:.1f} s", *ratios, f"{peak:.0f} MiB"])
             seal_rate = (path.stat().st_size - unsealed) / length_s
             path.unlink()
-        print(f"\nThe whole seal, evidence included: {seal_rate:.0f} bytes a second")
+    head = ["Capture", "Command", "Wall", "Times real time", "Over a plain check", "Peak memory"]
+    seal = f"A seal takes {seal_rate:.0f} bytes a second, evidence included."
+    return {"speaker-speed": table(head, rows, f"{enrolment}\n{seal}\n{measured_on}.")}
 
 
 if __name__ == "__main__":
-    main()
+    print_tables(tables())
