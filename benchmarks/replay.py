@@ -7,13 +7,13 @@ import sys
 import time
 import tracemalloc
 from collections import Counter
-from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import soundfile
+from markdown_tables import print_tables, table
 from scipy.signal import resample_poly
 from threadpoolctl import threadpool_limits
 
@@ -86,7 +86,7 @@ def _equal_errors(results: dict[str, Results]) -> str:
             rows.append(
                 [name + kind, first, *(f"{equal_error(t, score).value:.1%}" for t in others)]
             )
-    return _table(["Features", *results[COCHLEA]], rows)
+    return table(["Features", *results[COCHLEA]], rows)
 
 
 def _findings(tests: Results) -> str:
@@ -95,7 +95,7 @@ def _findings(tests: Results) -> str:
         for truth, genuine in (("genuine", True), ("replayed", False)):
             found = Counter(trial.status for trial in made if trial.clip.genuine is genuine)
             rows.append([name, f"{found.total()} {truth}", *(found[s] for s in STATUSES.values())])
-    return _table(["Test", "Clips", *STATUSES], rows)
+    return table(["Test", "Clips", *STATUSES], rows)
 
 
 def _speed(data: Path) -> str:
@@ -116,7 +116,7 @@ def _speed(data: Path) -> str:
             tracemalloc.stop()
             shape = f"{minutes} min, {rate_hz // 1000} kHz, {('mono', 'stereo')[channels - 1]}"
             rows.append([shape, f"{cpu_s:.2f}", f"{minutes * 60 / cpu_s:.0f}", f"{peak >> 20} MiB"])
-    return _table(["24-bit WAV", "CPU s", "Times real time", "Working memory"], rows)
+    return table(["24-bit WAV", "CPU s", "Times real time", "Working memory"], rows)
 
 
 def _examine(path: Path, detector: ReplayDetector) -> float:
@@ -126,11 +126,5 @@ def _examine(path: Path, detector: ReplayDetector) -> float:
     return time.process_time() - start
 
 
-def _table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [f"| {' | '.join(map(str, row))} |" for row in (head, *rows)]
-    return "\n".join([lines[0], "|---" * len(head) + "|", *lines[1:]])
-
-
 if __name__ == "__main__":
-    for name, table in tables(*map(Path, sys.argv[1:])).items():
-        print(f"<!-- table: {name} -->\n{table}\n<!-- end -->\n")
+    print_tables(tables(*map(Path, sys.argv[1:])))
