@@ -45,6 +45,13 @@ CLIPS = {
     Scene(Case.HYBRID, 15): 15,
     Scene(Case.IMPOSTOR): 45,
 }
+HEADLINE = {
+    "Honest, 15 s": Scene(Case.HONEST, 15),
+    "A recorded voice played at the wearer's still face, 5 s": Scene(Case.REPLAY),
+    "Played while the wearer says something else, 5 s": Scene(Case.DUB),
+    "Another person speaking, 5 s": Scene(Case.IMPOSTOR),
+    "Another face mouthing a played voice exactly, 5 s": Scene(Case.HYBRID),
+}
 INTRUSIONS = {
     "5 s of a guest in a minute": (placed(Scene(Case.HONEST, 60, Twist.GUEST)), 4),
     "1 s inserted, the face waiting": (kept_out(Scene(Case.REPLAY, 10, Twist.INSERTED)), 15),
@@ -86,9 +93,21 @@ def tables_of(outcomes: Sequence[Outcome]) -> dict[str, str]:
     draw_det(ROOT / "docs/det.png", compared.trials, simulated=True)
     refusals = [refusal.split(": ")[0] for refusal in Outcome.together(outcomes).refusals]
     return {f"accuracy-{corpus}": _rates(trials) for corpus, trials in by_corpus.items()} | {
+        "headline": _headline(by_corpus),
         "accuracy-long": _long_takes(by_corpus),
         "engines": _engines(compared) + (f"\n\nLeft out: {'; '.join(refusals)}." * bool(refusals)),
     }
+
+
+def _headline(by_corpus: dict[str, list[Trial]]) -> str:
+    def count(scene: Scene, trials: Sequence[Trial]) -> str:
+        shown = live(scene)(trials)
+        return f"{round(shown.value * shown.trials):,} of {shown.trials:,}" if shown else ""
+
+    return table(
+        ["Clips shown live", *map(str.upper, by_corpus)],
+        ([name, *(count(s, own) for own in by_corpus.values())] for name, s in HEADLINE.items()),
+    )
 
 
 def _rates(trials: Sequence[Trial]) -> str:

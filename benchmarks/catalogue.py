@@ -112,7 +112,7 @@ BENCHMARKS = (
     ),
     Benchmark(
         "accuracy",
-        ("accuracy-grid", "accuracy-ravdess", "accuracy-long", "engines"),
+        ("accuracy-grid", "accuracy-ravdess", "accuracy-long", "engines", "headline"),
         30,
         shared=("data/articulation/grid", "data/articulation/ravdess", "data/noise"),
         packages=("matplotlib", "torch"),

@@ -42,7 +42,7 @@ _TIME_METHOD = (
     "signer's claim."
 )
 _SPEAKER_METHOD = (
-    "A headset plays a sweep from {low:g} to {high:g} kHz at the wearer's face, and records its "
+    "A headset or phone plays a sweep from {low:g} to {high:g} kHz at the face, and records its "
     "echo with the speech. One neural network infers from the echo how the face moved, and another "
     "scores that against the speech. Both come from the signer's registration (engine {engine}). "
     "The check runs them again and compares their scores with the sealed ones, except where a "

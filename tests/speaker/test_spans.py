@@ -1,5 +1,7 @@
 """From scores to spans and a status. Each letter of a script is one second."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -118,3 +120,11 @@ def test_any_scores_give_spans_that_tile_the_recording(blocks):
     spans = judge_by(CUES, blocks, duration_s=len(blocks)).spans
     assert [span.start_s for span in spans] == [0, *(span.end_s for span in spans[:-1])]
     assert spans[-1].end_s == len(blocks)
+
+
+@pytest.mark.parametrize(("dip_cost", "found"), [(0, "live"), (2, "inconclusive")])
+def test_a_word_too_short_to_accuse_is_kept_out_of_live_speech(dip_cost, found):
+    cues = (replace(CUES[0], dip_cost=dip_cost), CUES[1])
+    finding = judge_by(cues, scores("W" * 15 + "g" + "W" * 15), duration_s=31)
+    assert [f for start, end, f in timeline(finding) if start <= 15 and end >= 16] == [found]
+    assert finding.spans[0].finding == finding.spans[-1].finding == "live"
