@@ -5,7 +5,7 @@ import struct
 from collections.abc import Iterator
 
 from .audio import GAIN_NOTE, Note, NoteKind
-from .edge_tags import mentions_gain, trailing_tags_size
+from .edge_tags import ID3V1_BYTES, mentions_gain, trailing_tags_size
 from .errors import DamagedError
 from .frozen import frozen
 from .limits import check_count
@@ -118,6 +118,7 @@ def walk(
     """
     chunks: list[Chunk] = []
     after_audio = False
+    id3v1_at = file.size - ID3V1_BYTES
 
     def chunk_at(offset: int) -> Chunk | None:
         if after_audio and _RECORDING.match(file.read(offset, 12)):
@@ -132,6 +133,10 @@ def walk(
             open_ended = size <= 0 or (size == 0xFFFFFFFF and audio_size is None)
             return Chunk(name, file.part(start, None if open_ended else size), size)
         if size < 0 or (start + size > file.size and start > declared_end):
+            return None
+        # With a short title, an ID3v1 tag reads as a small chunk: one byte in, if a pad is missing.
+        at_tag = offset - id3v1_at in (0, 1) and file.read(id3v1_at, 3) == b"TAG"
+        if at_tag and start > declared_end:
             return None
         return Chunk(name, file.part(start, size), size)
 

@@ -120,3 +120,21 @@ def test_wave64_is_covered_to_its_end_as_libsndfile_plays_it(
     path.write_bytes(path.read_bytes() + added)
     assert len(soundfile.read(path)[0]) > len(before)
     assert f2seal.check(path).verdict == "failed"
+
+
+@pytest.mark.parametrize("sidecar", [False, True])
+@pytest.mark.parametrize("title", ["A", "01", "One"])
+@pytest.mark.parametrize(("suffix", "padded"), [("wav", True), ("wav", False), ("aiff", True)])
+def test_an_id3v1_tag_with_a_short_title_is_not_taken_for_a_chunk(
+    tmp_path, identity, padded, suffix, title, sidecar
+):
+    path = tmp_path / f"take.{suffix}"
+    soundfile.write(path, np.linspace(-0.5, 0.5, 8001), 8000, "PCM_24")
+    if not padded:
+        path.write_bytes(path.read_bytes()[:-1])
+    f2seal.seal(path, identity, sidecar=sidecar)
+    tag = b"TAG" + title.encode().ljust(124, b"\0") + b"\xff"
+    path.write_bytes(path.read_bytes() + tag)
+    assert f2seal.check(path).verdict == "verified"
+    f2seal.seal(path, identity, sidecar=sidecar, again=True)
+    assert path.read_bytes().endswith(tag)
