@@ -36,7 +36,10 @@ def write_audio(
     if format.sample_kind not in SAMPLE_BYTES:
         raise UnsupportedError(f"{format.sample_kind} audio is not decoded to samples")
     if format.decoding:
-        raise UnsupportedError("the file's header is irregular, and a new file would not match it")
+        raise UnsupportedError(
+            "the file's header, or what follows its audio, is irregular, and a new file would not "
+            "match it"
+        )
     if container not in _WRITERS:
         raise UnsupportedError(f"{container} files cannot be written: choose WAV or FLAC")
     check_shape(format.rate_hz, format.channels)

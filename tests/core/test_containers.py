@@ -138,3 +138,12 @@ def test_an_id3v1_tag_with_a_short_title_is_not_taken_for_a_chunk(
     assert f2seal.check(path).verdict == "verified"
     f2seal.seal(path, identity, sidecar=sidecar, again=True)
     assert path.read_bytes().endswith(tag)
+
+
+def test_a_wave64_with_a_chunk_after_its_audio_says_why_it_is_not_converted(take, identity):
+    path = take.with_name("first.w64")
+    ffmpeg("-i", take, path)
+    path.write_bytes(path.read_bytes() + wave64_chunk(b"mark", b"take one"))
+    f2seal.seal(path, identity)
+    with pytest.raises(f2seal.F2SealError, match="what follows its audio"):
+        f2seal.export(path, take.with_name("copy.flac"))
