@@ -83,6 +83,18 @@ def _cut(
     nonce: bytes | None,
     near_and_empty: Spectra,
 ) -> _Sweeps:
+    spectra, breaks = locked_spectra(lock, around, band, nonce)
+    heard = power(spectra @ near_and_empty)
+    direct = heard[:, :3].sum(axis=1) + TINY
+    weight = 1 / (CLEAN_NOISE + (heard[:, 3:].mean(axis=1) + TINY) / direct)
+    gain = np.sqrt(direct)
+    return _Sweeps(lock, spectra * (1 / gain)[:, None], np.log(gain), weight, breaks)
+
+
+def locked_spectra(
+    lock: Lock, around: list[Samples | None], band: Band, nonce: bytes | None
+) -> tuple[Spectra, NDArray[np.bool_]]:
+    """The response in each slot of the middle of three blocks, and the slots that follow a gap."""
     slots, margin = band.probe.sweeps_per_block, 2 * band.length
     spectra = np.zeros((slots, band.cells), np.complex64)
     breaks = np.ones(slots, bool)
@@ -95,12 +107,7 @@ def _cut(
         spectra[filled] = band.spectra(samples, starts) * signs[:, None]
         breaks[filled] = False
         breaks[stretch.slot] = not stretch.continues
-
-    heard = power(spectra @ near_and_empty)
-    direct = heard[:, :3].sum(axis=1) + TINY
-    weight = 1 / (CLEAN_NOISE + (heard[:, 3:].mean(axis=1) + TINY) / direct)
-    gain = np.sqrt(direct)
-    return _Sweeps(lock, spectra * (1 / gain)[:, None], np.log(gain), weight, breaks)
+    return spectra, breaks
 
 
 def with_margins(around: list[Samples | None], channel: int, rate_hz: int, margin: int) -> Samples:

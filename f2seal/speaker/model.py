@@ -13,6 +13,7 @@ FRONT_ENDS = {  # each module holds a `FRONT_END`; one that changes takes a new 
     "beats": "f2seal.speaker.front_ends.beats",
     "profiles": "f2seal.speaker.front_ends.profiles",
 }
+FEWEST_SWEEPS = {"profiles": 40}  # a second; its memory grows with the square of the period
 STEPS_PER_BLOCK = 5
 NETWORK_CONTEXT_BLOCKS = 3
 CONTEXT_BLOCKS = NETWORK_CONTEXT_BLOCKS + 3  # the spectrogram and the CIR each reach three more
@@ -97,6 +98,8 @@ class SpeakerModel:
             raise Malformed("an error rate has more errors than trials")
         if model.probe.sweeps_per_block % STEPS_PER_BLOCK:
             raise Malformed(f"the probe's sweeps do not divide into {STEPS_PER_BLOCK} a second")
+        if model.probe.sweeps_per_block < FEWEST_SWEEPS.get(front_end, 0):
+            raise Malformed("the probe's sweeps are too long for its front end")
         return model
 
 

@@ -220,3 +220,11 @@ def test_a_speaker_model_with_any_field_replaced_loads_or_is_refused(model, data
     except f2seal.F2SealError:
         return
     assert SpeakerModel.from_cbor(loaded.to_cbor()) == loaded
+
+
+def test_a_probe_whose_profiles_would_fill_the_memory_is_refused(model):
+    fields = model.to_cbor() | {"front_end": "profiles"}
+    assert SpeakerModel.from_cbor(fields).front_end == "profiles"
+    fields["probe"] |= {"sweep_frames": 9600, "period_frames": 9600}
+    with pytest.raises(f2seal.F2SealError, match="too long"):
+        SpeakerModel.from_cbor(fields)

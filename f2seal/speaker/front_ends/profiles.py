@@ -11,11 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from f2seal.echo.band import Band, Samples, Spectra, pieces, power
-from f2seal.echo.cir import with_margins
+from f2seal.echo.cir import locked_spectra, with_margins
 from f2seal.echo.context import with_neighbours
 from f2seal.echo.evidence import Evidence
 from f2seal.echo.tracker import Lock
-from f2seal.probe import sweep_signs
 from f2seal.speaker.front_end import FrontEnd, Inputs, Locked, Signal
 
 CHANNEL_S = 1 / 48_000
@@ -70,16 +69,7 @@ def derive(locked: Locked, band: Band, nonce: bytes | None) -> Iterator[Evidence
 def _cut(
     lock: Lock, around: list[Samples | None], band: Band, nonce: bytes | None, to_view: Spectra
 ) -> _Sweeps:
-    slots, margin = band.probe.sweeps_per_block, 2 * band.length
-    spectra, breaks = np.zeros((slots, band.cells), np.complex64), np.ones(slots, bool)
-    for stretch in lock.stretches:
-        samples = with_margins(around, lock.channel, band.rate_hz, margin)
-        filled = slice(stretch.slot, stretch.slot + stretch.count)
-        starts = margin + stretch.start + np.arange(stretch.count) * stretch.period
-        signs = sweep_signs(nonce, stretch.sweep, stretch.count)
-        spectra[filled] = band.spectra(samples, starts) * signs[:, None]
-        breaks[filled] = False
-        breaks[stretch.slot] = not stretch.continues
+    spectra, breaks = locked_spectra(lock, around, band, nonce)
 
     # Automatic gain follows any speech, live or not, and would pass for a mouth. It is read near
     # the direct path, because speech that leaks into the band adds to the power at every delay.

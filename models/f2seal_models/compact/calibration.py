@@ -1,7 +1,6 @@
 """Thresholds and error rates, from speech and wearings that each pair never saw."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -21,6 +20,7 @@ from f2seal_models.compact.material import EchoSize, Material, match_and_mismatc
 from f2seal_models.compact.pair import Pair
 from f2seal_models.compact.signals import SLOTS_PER_S
 from f2seal_models.compact.verifier import STEP_SLOTS, Generators, Norms, Verifier
+from f2seal_models.rates import held_out_rates
 
 CLIP_S = 5
 USUAL_FACE = 2.5
@@ -128,20 +128,7 @@ def choose_cues(clips: Sequence[Clip]) -> tuple[Cue, ...]:
 
 
 def error_rates(clips: Sequence[Clip], cues: Sequence[Cue]) -> tuple[ErrorRate, ...]:
-    found = Counter((clip.case, _status(clip, cues)) for clip in clips)
-    trials = Counter(clip.case for clip in clips)
-
-    def rate(name: str, case: Case, *statuses: SpeakerStatus) -> ErrorRate:
-        errors = sum(found[case, status] for status in statuses)
-        return ErrorRate(name.format(CLIP_S), errors, trials[case])
-
-    short_of_live = [status for status in SpeakerStatus if status is not SpeakerStatus.LIVE]
-    return (
-        rate("the wearer's {} s clips not shown live", Case.HONEST, *short_of_live),
-        rate("the wearer's {} s clips called not the wearer", Case.HONEST, SpeakerStatus.NOT_LIVE),
-        rate("constructed {} s replays shown live", Case.REPLAY, SpeakerStatus.LIVE),
-        rate("constructed {} s dubs shown live", Case.DUB, SpeakerStatus.LIVE),
-    )
+    return held_out_rates(((clip.case, _status(clip, cues)) for clip in clips), CLIP_S)
 
 
 def _means(clips: Sequence[Clip], case: Case, cue: int) -> NDArray[np.float64]:

@@ -1,7 +1,6 @@
 """Thresholds and error rates, from the exported graphs on wearings that they never saw."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -11,13 +10,13 @@ from numpy.typing import NDArray
 
 from f2seal.progress import Progress
 from f2seal.speaker.features import Features, joined
-from f2seal.speaker.findings import SpeakerStatus
 from f2seal.speaker.model import Cue, ErrorRate, SpeakerModel
 from f2seal.speaker.networks import BATCH_BLOCKS, Networks
 from f2seal.speaker.spans import judge_by
 from f2seal_models.cases import Case
 from f2seal_models.f2key.faces import on_another_face
 from f2seal_models.f2key.person import Echo, Person
+from f2seal_models.rates import held_out_rates
 
 CLIP_S = 5
 MIN_CLIPS = 4
@@ -121,24 +120,11 @@ def choose_cue(clips: Sequence[Clip], wearings: int) -> Cue:
 def error_rates(clips: Sequence[Clip], wearings: int) -> tuple[ErrorRate, ...]:
     """Each half of the clips is judged by the thresholds that the other half gives."""
     cues = [choose_cue([clip for clip in clips if clip.half != half], wearings) for half in (0, 1)]
-    found = Counter(
+    judged = (
         (clip.case, judge_by([cues[clip.half]], clip.scores, duration_s=CLIP_S).status)
         for clip in clips
     )
-    trials = Counter(clip.case for clip in clips)
-
-    def rate(name: str, case: Case, *statuses: SpeakerStatus) -> ErrorRate:
-        errors = sum(found[case, status] for status in statuses)
-        return ErrorRate(name.format(CLIP_S), errors, trials[case])
-
-    short_of_live = [status for status in SpeakerStatus if status is not SpeakerStatus.LIVE]
-    return (
-        rate("the wearer's {} s clips not shown live", Case.HONEST, *short_of_live),
-        rate("the wearer's {} s clips called not the wearer", Case.HONEST, SpeakerStatus.NOT_LIVE),
-        rate("constructed {} s replays shown live", Case.REPLAY, SpeakerStatus.LIVE),
-        rate("constructed {} s dubs shown live", Case.DUB, SpeakerStatus.LIVE),
-        rate("constructed {} s hybrids shown live", Case.HYBRID, SpeakerStatus.LIVE),
-    )
+    return held_out_rates(judged, CLIP_S)
 
 
 def _means(clips: Sequence[Clip], case: Case) -> NDArray[np.float64]:
