@@ -50,11 +50,11 @@ def findings(stage, model, scene, takes):
         ([(0, 10, "live")], 0),
         ([(0, 5.4, "live"), (5.4, 6, "inconclusive"), (6, 10, "live")], 0),
         ([(0, 5.2, "live"), (5.2, 6, "inconclusive"), (6, 10, "live")], 1),
-        ([(0, 10, "inconclusive")], 1),
     ],
 )
 def test_a_word_is_kept_out_only_if_three_quarters_of_it_is(spans, expected):
-    assert kept_out(HONEST)([trial(*spans)]).value == expected
+    nothing_live = trial((0, 10, "inconclusive"))
+    assert kept_out(HONEST)([trial(*spans), nothing_live]).value == expected
 
 
 @pytest.mark.parametrize(

@@ -57,8 +57,17 @@ any_live = _share("any span live", lambda finding: bool(spans_found(finding, Spa
 accused = _share(
     "any span not live", lambda finding: bool(spans_found(finding, SpanFinding.NOT_LIVE))
 )
-kept_out = _share("kept out of the live spans", _word_is_kept_out)
 placed = _share("placed to within 2 s", _guest_is_placed)
+
+
+def kept_out(scene: Scene) -> Measure:
+    """Among the clips with some live speech: where nothing is live, no word could be."""
+
+    def count(trials: Sequence[Trial]) -> Estimate | None:
+        found = [t.finding for t in trials if spans_found(t.finding, SpanFinding.LIVE)]
+        return share(sum(map(_word_is_kept_out, found)), len(found)) if found else None
+
+    return Measure("kept out of the live spans", (scene,), count)
 
 
 def equal_error(honest: Scene, attack: Scene) -> Measure:
