@@ -21,6 +21,7 @@ from f2seal_models.evaluation.staging import Scene, Stage, Twist
 from f2seal_models.evaluation.trials import Trial, examine
 from f2seal_models.simulator.sounds import over, read_sound, vocoded
 from f2seal_models.simulator.speech import RATE_HZ, active_rms, blocks_of, talk
+from f2seal_models.simulator.talker import babble
 
 HONEST = Scene(Case.HONEST)
 
@@ -124,14 +125,15 @@ def test_a_second_talker_brings_no_accusation_and_hides_no_dub(stage, model):
 
 
 def test_a_strange_voice_raises_doubt_and_never_accuses(stage, model):
-    def doubt(case):
-        blocks = blocks_of(stage.capture(Scene(case, 10), 0))
+    def doubt(talker):
+        rng = np.random.default_rng(5)
+        blocks = blocks_of(stage.subject.wearer.wear(talk(babble(talker, 10, rng), 10, rng), rng))
         scores = (a.score for a in attest(blocks, rate_hz=RATE_HZ, model=model))
         _, face, person = np.array([step.cues for s in scores for step in read_steps(s, 3)]).T
         assert (person <= face).all()
         return np.mean(face - person)
 
-    assert doubt(Case.HONEST) < 0.5 and doubt(Case.IMPOSTOR) > 2
+    assert doubt(0) < 0.5 and doubt(2) > 2  # talker 1 sounds much like the wearer
     steps = np.ones(5)
     worst = score_bytes(steps, -25 * steps, steps, np.outer([10, 10, -32], steps))
     assert judge_by(model.cues, [worst] * 60, duration_s=60).status == "inconclusive"
