@@ -113,7 +113,7 @@ BENCHMARKS = (
     Benchmark(
         "accuracy",
         ("accuracy-grid", "accuracy-ravdess", "accuracy-long", "engines", "headline"),
-        30,
+        25,
         shared=("data/articulation/grid", "data/articulation/ravdess", "data/noise"),
         packages=("matplotlib", "torch"),
     ),
