@@ -46,6 +46,7 @@ def on_one_thread(items: Iterable[T]) -> Iterator[T]:
     source = iter(items)
     if all(library["num_threads"] == 1 for library in _blas().info()):
         yield from source
+        return
     while True:
         with _blas().limit(limits=1):
             made = list(islice(source, 1))

@@ -97,7 +97,7 @@ def _compare(
         ahead, behind = fork(pairs)
         fresh = front_end.derive(((samples, sealed.lock) for samples, sealed in ahead), band, nonce)
         for _, sealed in behind:
-            derives.append(not master or not front_end.differs(next(fresh), sealed))
+            derives.append(not master or not next(fresh).differs_from(sealed))
             if not master:
                 next(ahead)
             yield sealed

@@ -28,7 +28,7 @@ class FrontEnd:
 
     columns: the signed bytes of evidence in each slot.
     derive: quantised evidence from locked sweeps and the probe's nonce. It must be continuous in
-        the samples, so that two machines agree to within `differs`.
+        the samples, so that two machines agree to within `Evidence.differs_from`.
     echo_rows, echo_inputs: what the generator is offered, each float32 (rows, slots). One is
         `snr_db`: a row that is the direct path over the noise, or 0 where there is no sweep.
     speech_rows, speech_inputs: what the verifier is offered beside those, `mel` and `speech`,
@@ -43,7 +43,6 @@ class FrontEnd:
     echo_inputs: Callable[[Evidence], Inputs]
     speech_rows: Mapping[str, int] = field(default_factory=dict)
     speech_inputs: Callable[[Iterable[Samples], Band], Iterator[Inputs]] = _no_inputs
-    differs: Callable[[Evidence, Evidence], bool] = Evidence.differs_from
     most_batch_blocks: int | None = None
 
     @property

@@ -2,8 +2,10 @@
 
 import math
 from array import array
+from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
+from operator import itemgetter
 
 from f2seal.speaker.findings import Span, SpanFinding, SpeakerFinding, SpeakerStatus
 from f2seal.speaker.model import STEPS_PER_BLOCK, Cue, SpeakerModel
@@ -185,20 +187,25 @@ def _spans(
 
 
 def _status(timeline: _Timeline) -> SpeakerStatus:
-    spoken = array("i", (i for i, seconds in enumerate(timeline.speech_s) if seconds))
-    seconds = dict.fromkeys((_LIVE, _NOT_LIVE, _INCONCLUSIVE), 0.0)
+    spoken = zip(timeline.label, timeline.speech_s, strict=True)
+    return status_of((_FINDINGS[label], seconds) for label, seconds in spoken if seconds)
+
+
+def status_of(speech: Iterable[tuple[SpanFinding | None, float]]) -> SpeakerStatus:
+    """From the finding and the seconds of each piece of speech, in order, silences left out."""
+    seconds: dict[SpanFinding | None, float] = defaultdict(float)
     longest_doubt_s = 0.0
     # Pauses do not end a run here, or slow speech could never be inconclusive for long.
-    for label, steps in groupby(spoken, timeline.label.__getitem__):
-        run_s = timeline.seconds(steps)
-        seconds[label] += run_s
-        if label == _INCONCLUSIVE:
+    for found, run in groupby(speech, itemgetter(0)):
+        run_s = sum(piece_s for _, piece_s in run)
+        seconds[found] += run_s
+        if found is SpanFinding.INCONCLUSIVE:
             longest_doubt_s = max(longest_doubt_s, run_s)
-    if not seconds[_LIVE]:
+    not_live_s, doubt_s = seconds[SpanFinding.NOT_LIVE], seconds[SpanFinding.INCONCLUSIVE]
+    if not seconds[SpanFinding.LIVE]:
         # A guest's few words must not speak for the wearer's many that could not be judged.
-        mostly = seconds[_NOT_LIVE] > seconds[_INCONCLUSIVE]
-        return SpeakerStatus.NOT_LIVE if mostly else SpeakerStatus.INCONCLUSIVE
-    doubtful = seconds[_INCONCLUSIVE] > MAX_INCONCLUSIVE_SHARE * sum(seconds.values())
-    if seconds[_NOT_LIVE] or doubtful or longest_doubt_s > MAX_INCONCLUSIVE_S:
+        return SpeakerStatus.NOT_LIVE if not_live_s > doubt_s else SpeakerStatus.INCONCLUSIVE
+    doubtful = doubt_s > MAX_INCONCLUSIVE_SHARE * sum(seconds.values())
+    if not_live_s or doubtful or longest_doubt_s > MAX_INCONCLUSIVE_S:
         return SpeakerStatus.PARTLY_LIVE
     return SpeakerStatus.LIVE

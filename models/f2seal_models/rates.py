@@ -1,11 +1,28 @@
-"""The error rates that a registration carries, from clips that enrolment held out."""
+"""Judging the clips that enrolment held out, for the error rates that a registration carries."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from f2seal.speaker.findings import SpeakerStatus
-from f2seal.speaker.model import ErrorRate
+from f2seal.speaker.front_end import Signal
+from f2seal.speaker.model import STEPS_PER_BLOCK, Cue, ErrorRate
+from f2seal.speaker.networks import score_bytes
+from f2seal.speaker.spans import judge_by
 from f2seal_models.cases import Case
+
+NEVER = -100.0  # as a cue's `not_live`: no score is so low
+
+
+def held_out_status(
+    cues: Sequence[Cue], speech: Signal, clarity: Signal, scores: Signal
+) -> SpeakerStatus:
+    """Of whole seconds. scores: (cues, steps). The others: (steps,)."""
+    level_db = -30 * (1 - speech)  # enrolment is held in a quiet place
+    steps = score_bytes(speech, level_db, clarity, scores)
+    seconds = len(speech) // STEPS_PER_BLOCK
+    size = len(steps) // seconds
+    blocks = [steps[first : first + size] for first in range(0, len(steps), size)]
+    return judge_by(cues, blocks, duration_s=seconds).status
 
 
 def held_out_rates(

@@ -27,7 +27,7 @@ def exercise(data):
     assert FRONT_END.parse(evidence.to_bytes(), BAND, channels=1).lock == evidence.lock
     with np.errstate(invalid="raise"):
         (fresh,) = FRONT_END.derive([(BLOCKS[1], evidence.lock)], BAND, NONCE)
-    FRONT_END.differs(fresh, evidence)
+    fresh.differs_from(evidence)
 
 
 def seeds():

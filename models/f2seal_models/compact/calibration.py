@@ -11,21 +11,18 @@ from torch import Tensor
 
 from f2seal.speaker.findings import SpeakerStatus
 from f2seal.speaker.model import STEPS_PER_BLOCK, Cue, ErrorRate
-from f2seal.speaker.networks import score_bytes
 from f2seal.speaker.scores import spoken_share
-from f2seal.speaker.spans import judge_by
 from f2seal_models.cases import Case
 from f2seal_models.compact.generator import trust
 from f2seal_models.compact.material import EchoSize, Material, match_and_mismatch
 from f2seal_models.compact.pair import Pair
 from f2seal_models.compact.signals import SLOTS_PER_S
 from f2seal_models.compact.verifier import STEP_SLOTS, Generators, Norms, Verifier
-from f2seal_models.rates import held_out_rates
+from f2seal_models.rates import NEVER, held_out_rates, held_out_status
 
 CLIP_S = 5
 USUAL_FACE = 2.5
 FACE_BOUNDARY_RANGE = (-1.0, 0.5)
-NEVER = -100.0  # no score is so low
 DUB_SHIFTS = (0.29, 0.47, 0.71)  # as shares of the wearing's length
 
 
@@ -142,8 +139,4 @@ def _spread_in_one_second(clips: Sequence[Clip], case: Case, cue: int) -> float:
 
 
 def _status(clip: Clip, cues: Sequence[Cue]) -> SpeakerStatus:
-    level_db = -30 * (1 - clip.speech.numpy())  # enrolment is held in a quiet place
-    steps = score_bytes(clip.speech.numpy(), level_db, clip.clarity.numpy(), clip.cues.numpy())
-    size = len(steps) // CLIP_S
-    blocks = [steps[first : first + size] for first in range(0, len(steps), size)]
-    return judge_by(cues, blocks, duration_s=CLIP_S).status
+    return held_out_status(cues, clip.speech.numpy(), clip.clarity.numpy(), clip.cues.numpy())

@@ -1,9 +1,8 @@
 """Enrolment with the compact engine: from wearings to a speaker model."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
-from contextlib import contextmanager
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -26,6 +25,7 @@ from f2seal_models.compact.signals import SLOTS_PER_S
 from f2seal_models.compact.signature import Signature
 from f2seal_models.compact.verifier import Generators, Verifier
 from f2seal_models.compact.voice import Voice
+from f2seal_models.training import repeatable
 
 NAME = "compact"
 MAX_FOLDS = 4
@@ -58,25 +58,13 @@ def train(
         raise F2SealError(f"the {NAME} engine needs a probe of {SLOTS_PER_S} sweeps a second.")
     materials = [Material.of(wearing) for wearing in wearings]
     size = EchoSize.of(Material.end_to_end(materials))
-    with _one_thread_each():
+    # The networks are too small to share among threads; whole networks are shared instead.
+    with repeatable(threads=1):
         folds = _folds(materials)
         _train_pairs(folds, size, progress)
         progress("Testing on held-out wearings", 0, None)
         with torch.no_grad():
             return _calibrated(folds, materials, size, wearer, probe)
-
-
-@contextmanager
-def _one_thread_each() -> Iterator[None]:
-    """The networks are too small to share among threads; whole networks are shared instead."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(0)
-            yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 def _folds(materials: Sequence[Material]) -> list[Fold]:

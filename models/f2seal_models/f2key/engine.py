@@ -5,7 +5,6 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,6 +24,7 @@ from f2seal_models.f2key.person import Person
 from f2seal_models.f2key.pictures import SLOTS_PER_S
 from f2seal_models.f2key.presets import DEFAULT_PRESET, PRESETS, Preset
 from f2seal_models.f2key.trainer import Trainer
+from f2seal_models.training import repeatable
 
 NAME = "f2key"
 HELD_OUT_SHARE = 0.25  # of the wearings; the last ones
@@ -56,7 +56,7 @@ def train(
     place, size, epochs = Place(), PRESETS[preset], epochs or schedule.EPOCHS
     where, (taught, clips) = _device(device), _split(wearings)
     crowd = [wearing.blocks for wearing in _others(others, wearings, size, probe, progress)]
-    with _repeatable(size):
+    with repeatable(size.threads):
         person, strangers = Person(taught), [Person([blocks]) for blocks in crowd]
         trainer, saved = Trainer(size, person, strangers, where), None
         if checkpoint is not None:
@@ -145,18 +145,6 @@ def _others(
         if other.digest() in digests:
             raise F2SealError(f"{other.name} is one of the wearer's own captures.")
         yield other
-
-
-@contextmanager
-def _repeatable(preset: Preset) -> Iterator[None]:
-    threads = torch.get_num_threads()
-    torch.set_num_threads(preset.threads or threads)
-    try:
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(0)
-            yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 def _digest(wearings: Sequence[Blocks], *options: object) -> bytes:

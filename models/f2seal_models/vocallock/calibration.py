@@ -13,10 +13,8 @@ from f2seal.errors import F2SealError
 from f2seal.speaker.findings import SpeakerStatus
 from f2seal.speaker.front_end import Signal
 from f2seal.speaker.model import STEPS_PER_BLOCK, Cue, ErrorRate
-from f2seal.speaker.networks import score_bytes
-from f2seal.speaker.spans import judge_by
+from f2seal_models.rates import NEVER, held_out_status
 
-NEVER = -100.0  # below any score
 SHORT_S, AMPLE_S = 4.0, 22.0  # of speech at enrolment
 VOICE_BOUNDARIES = (-2.5, 0.0)  # for each of those: a voice scores higher the better it is known
 VOICE_SLACK = 4.0  # the boundary is never further than this below the wearer's held-out score
@@ -57,12 +55,7 @@ class Trial:
     cues: Signal  # (cues, steps)
 
     def status(self, cues: Sequence[Cue]) -> SpeakerStatus:
-        level_db = -30 * (1 - self.speech)  # enrolment is held in a quiet place
-        steps = score_bytes(self.speech, level_db, self.clarity, self.cues)
-        seconds = len(self.speech) // STEPS_PER_BLOCK
-        size = len(steps) // seconds
-        blocks = [steps[first : first + size] for first in range(0, len(steps), size)]
-        return judge_by(cues, blocks, duration_s=seconds).status
+        return held_out_status(cues, self.speech, self.clarity, self.cues)
 
 
 def choose_cues(honest: Sequence[Trial]) -> tuple[Cue, Cue, Cue]:

@@ -1,11 +1,10 @@
 """The two graphs that go into a registration."""
 
-import math
-
 import torch
 from torch import Tensor, nn
 
 from f2seal.speaker.front_ends.beats import TAPS
+from f2seal_models.compact.signals import noise_power
 from f2seal_models.vocallock.ednn import COEFFICIENTS, Ednn
 from f2seal_models.vocallock.mixture import Person
 from f2seal_models.vocallock.movement import moves_with_speech
@@ -69,7 +68,7 @@ def _mean_over(ratio: Tensor, weight: Tensor) -> Tensor:
 
 def _clarity(echo: Tensor, snr_db: Tensor) -> Tensor:
     """From too far away, a mouth that speaks looks still. That must not become an accusation."""
-    near, noise = echo[:, _NEAR_ROWS], torch.exp(snr_db * (-math.log(10) / 10))
+    near, noise = echo[:, _NEAR_ROWS], noise_power(snr_db)
     beyond_noise = (near * near).sum(dim=1, keepdim=True) - len(NEAR_TAPS) * noise
     power = blur(beyond_noise * trust(snr_db), 25.0).relu()
     nearness = FAR_CLARITY + (NEAR_CLARITY - FAR_CLARITY) * power / (power + NEAR_POWER)
