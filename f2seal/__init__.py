@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 _MODULES = {
+    "ahead": ["HeadStart", "head_start"],
     "archive.audit": ["audit", "audit_history"],
     "archive.check_all": ["check_all"],
     "archive.differences": ["Difference"],
@@ -93,6 +94,7 @@ _MODULES = {
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 
 if TYPE_CHECKING:
+    from f2seal.ahead import HeadStart, head_start
     from f2seal.archive.audit import audit, audit_history
     from f2seal.archive.check_all import check_all
     from f2seal.archive.differences import Difference
@@ -209,6 +211,7 @@ __all__ = [
     "Fault",
     "Finding",
     "Glance",
+    "HeadStart",
     "Headset",
     "Identification",
     "Identity",
@@ -273,6 +276,7 @@ __all__ = [
     "extract_seal",
     "find_devices",
     "fingerprint_of",
+    "head_start",
     "identify",
     "inspect",
     "list_devices",

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import os
-import threading
 from collections import deque
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -49,6 +48,7 @@ def _hash(block: Block) -> Hashed:
 
 def _on_threads(blocks: Iterator[Block]) -> Iterator[Hashed]:
     # Not concurrent.futures, which takes as long to import as two minutes of audio to hash.
+    import threading
     from queue import SimpleQueue
 
     work: SimpleQueue[tuple[list[Block], _Reply] | None] = SimpleQueue()

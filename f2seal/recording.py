@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import BinaryIO, cast
 
+from f2seal.ahead import HeadStart
 from f2seal.errors import F2SealError
 from f2seal.wire.stream import MAGIC
 from f2seal_formats import Audio, FormatError, frozen, open_audio
@@ -32,6 +33,7 @@ class Recording:
     parsed: Audio | FormatError
     """The audio, or why it cannot be read. A sidecar may still cover the file's bytes."""
     streams: dict[Place, BinaryIO]
+    ahead: HeadStart | None = None
 
     @property
     def audio(self) -> Audio:
@@ -41,14 +43,19 @@ class Recording:
 
 
 @contextmanager
-def open_recording(path: StrPath, *, seal: StrPath | None = None) -> Iterator[Recording]:
-    """Open a file with its own seal streams, or else with those of `seal`."""
+def open_recording(
+    path: StrPath, *, seal: StrPath | None = None, ahead: HeadStart | None = None
+) -> Iterator[Recording]:
+    """Open a file with its own seal streams, or else with those of `seal`.
+
+    With `ahead`, the audio is the one that it holds open, so its digests are of this very file.
+    """
     if Path(path).is_dir():
         raise F2SealError("it is a folder. Name the recordings in it.")
     with ExitStack() as resources:
         parsed: Audio | FormatError
         try:
-            parsed = resources.enter_context(open_audio(path))
+            parsed = ahead.audio if ahead else resources.enter_context(open_audio(path))
         except FormatError as error:
             parsed = error
         streams = {}
@@ -59,7 +66,7 @@ def open_recording(path: StrPath, *, seal: StrPath | None = None) -> Iterator[Re
                 streams[Place.EMBEDDED] = embedded
             if os.path.isfile(sidecar_of(path)):  # noqa: PTH113 (False for a name that is too long)
                 streams[Place.SIDECAR] = resources.enter_context(sidecar_of(path).open("rb"))
-        yield Recording(Path(path), parsed, streams)
+        yield Recording(Path(path), parsed, streams, ahead)
 
 
 def is_seal_file(path: StrPath) -> bool:

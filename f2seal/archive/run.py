@@ -1,12 +1,12 @@
 """Doing one task for every file of a listing, with results in the listing's order."""
 
-import os
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from typing import Generic, TypeVar
 
 from f2seal.archive.listing import Listing, cost
 from f2seal.archive.walk import Entry
+from f2seal.cores import usable_cores
 from f2seal.errors import F2SealError
 from f2seal.progress import Progress, unreported
 from f2seal_formats import frozen
@@ -46,7 +46,7 @@ def run(
     if len(listing) == 1:
         yield task.do(next(iter(listing)), progress)
         return
-    workers = min(jobs or _cores(), len(listing))
+    workers = min(jobs or usable_cores(), len(listing))
     if workers <= 1:
         yield from reported(task.stage, listing, map(task.attempt, listing), progress)
         return
@@ -65,7 +65,3 @@ def reported(
         yield result
         done += cost(entry)
         progress(stage, done, listing.cost)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

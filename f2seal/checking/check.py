@@ -1,12 +1,13 @@
 """Checking a file: every seal that it has, and the worst verdict among them."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 
+from f2seal.ahead import HeadStart
 from f2seal.checking.audio import altered_audio, damaged_audio, matching_audio
-from f2seal.checking.comparison import Comparison
+from f2seal.checking.comparison import Comparison, digests_match
 from f2seal.checking.custody import trace_custody
 from f2seal.checking.findings import (
     AudioFinding,
@@ -37,6 +38,7 @@ from f2seal_formats import (
     NotAudioError,
     UnsupportedError,
     open_opaque,
+    replace,
 )
 
 
@@ -67,16 +69,19 @@ def check(
     replay: bool = True,
     home: StrPath | None = None,
     progress: Progress = unreported,
+    ahead: HeadStart | None = None,
 ) -> Finding:
     """Check a file against its seals, or against those in the sidecar or recording `seal`.
 
     `registrations` are trusted besides one's own and the trust store's, in `home`. A file that
     cannot be read gives the verdict `error`; only an unusable registration raises. The advisory
-    replay finding needs both `speaker` and `replay`.
+    replay finding needs both `speaker` and `replay`. `ahead` is this path's `head_start`.
     """
+    if ahead and (speaker or ahead.path != os.fspath(path)):
+        raise ValueError("a head start is for its own path, and for a check without the speaker")
     trust = registrations if isinstance(registrations, Trust) else Trust(registrations, home=home)
     try:
-        with open_recording(path, seal=seal) as recording:
+        with open_recording(path, seal=seal, ahead=ahead) as recording:
             finding = check_recording(recording, trust, speaker=speaker, progress=progress)
             return _with_advice(finding, recording, progress) if speaker and replay else finding
     except (F2SealError, FormatError, OSError) as error:
@@ -169,7 +174,7 @@ def _check_seal(
             audio = recording.audio
         comparison = Comparison(audio, seal, progress)
         spoken, speaker_problems = _speaker(comparison, seal, survey, signer, speaker)
-        if comparison.matches():
+        if digests_match(recording.ahead, seal, progress) or comparison.matches():
             heard, audio_problems = matching_audio(audio, seal, survey)
         else:
             heard, audio_problems = altered_audio(audio, seal, comparison, progress)

@@ -2,18 +2,32 @@
 
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import replace
+from itertools import zip_longest
 
+from f2seal.ahead import HeadStart
 from f2seal.hashing import hashed
 from f2seal.progress import Progress, reported_blocks, unreported
 from f2seal.wire.leaf import Leaf
 from f2seal.wire.stream import Seal
-from f2seal_formats import Audio, AudioFormat, Block, DamagedError
+from f2seal_formats import Audio, AudioFormat, Block, DamagedError, replace
 
 
 def same_format(one: AudioFormat, other: AudioFormat) -> bool:
     """Length aside: it is counted from the blocks, never taken from a header."""
     return replace(one, frames=None) == replace(other, frames=None)
+
+
+def digests_match(ahead: HeadStart | None, seal: Seal, progress: Progress) -> bool:
+    """Whether a head start shows the audio whole and intact. If not, only a `Comparison` tells."""
+    format = seal.statement.format
+    # Lengths too: a WAV's is that of the data that it really holds.
+    if ahead is None or ahead.audio.format != format:
+        return False
+    for digest, leaf in zip_longest(ahead.digests(), seal.leaves()):
+        if leaf is None or digest != leaf.block_hash:
+            return False
+        progress("Checking", leaf.index * format.rate_hz, format.frames)
+    return True
 
 
 class Comparison:

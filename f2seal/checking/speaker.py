@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain, islice, repeat
 from typing import TYPE_CHECKING
 
@@ -14,7 +13,7 @@ from f2seal.errors import F2SealError
 from f2seal.speaker.findings import Agreement, SpanFinding, SpeakerFinding, SpeakerStatus
 from f2seal.wire.leaf import Leaf, Steps
 from f2seal.wire.stream import Seal
-from f2seal_formats import to_float
+from f2seal_formats import replace, to_float
 
 if TYPE_CHECKING:
     from f2seal.speaker.model import SpeakerModel

@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import os
 import stat
-from dataclasses import field
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +14,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from f2seal.errors import F2SealError
 from f2seal.wire import cbor, times
 from f2seal.wire.cose import Envelope
-from f2seal_formats import frozen
+from f2seal_formats import frozen, unshown
 
 if TYPE_CHECKING:
     from f2seal.speaker.model import SpeakerModel
@@ -47,9 +46,9 @@ class Registration:
     name: str
     public_key: bytes
     created: datetime
-    model: SpeakerModel | None = field(repr=False)
-    encoded: bytes = field(repr=False)
-    detector: bytes | None = field(default=None, repr=False)
+    model: SpeakerModel | None = unshown()
+    encoded: bytes = unshown()
+    detector: bytes | None = unshown(default=None)
     """The replay detector. It is parsed only to be run, so no verdict depends on its content."""
 
     @property

@@ -1,10 +1,10 @@
 """What an envelope's unsigned header carries: timestamp tokens and countersignatures."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from f2seal.wire import cbor
 from f2seal.wire.cose import Envelope
+from f2seal_formats import replace
 
 FIRST_TOKEN = 270  # 3161-ctt of RFC 9921, which has room for one token
 LATER_TOKENS = -65537  # this and the next are in COSE's range for private use

@@ -18,8 +18,7 @@ STEPS = 5  # to a block
 _FIXED = struct.Struct(">I16s32sIIBBBHH")
 
 
-@frozen
-class Anchor:
+class Anchor(NamedTuple):
     """A short run of a block's own bytes, by which the block is found again after a cut."""
 
     offset: int = 0
@@ -33,6 +32,10 @@ class Steps(NamedTuple):
     not_live: int = 0
 
 
+# Shared by all the leaves of a recording without a probe, which are read by the thousand.
+_UNATTESTED, _NO_STEPS = Attestation(), Steps()
+
+
 @frozen
 class Leaf:
     index: int
@@ -41,7 +44,7 @@ class Leaf:
     block_size: int
     anchor: Anchor
     attestation: Attestation
-    steps: Steps = Steps()
+    steps: Steps = _NO_STEPS
 
     def __post_init__(self) -> None:
         anchor, attestation = self.anchor, self.attestation
@@ -62,20 +65,21 @@ class Leaf:
     def from_bytes(cls, data: bytes) -> "Leaf":
         if len(data) < _FIXED.size:
             raise Malformed("a leaf is cut short")
-        index, salt, block_hash, size, offset, live, not_live, *sizes = _FIXED.unpack_from(data)
-        anchor, evidence, score = sizes
+        fixed = _FIXED.unpack_from(data)
+        index, salt, block_hash, size, offset, live, not_live, anchor, evidence, score = fixed
         evidence_at = _FIXED.size + anchor
         score_at = evidence_at + evidence
         if score_at + score != len(data):
             raise Malformed(f"the parts of leaf {index} do not add up to its size")
         if live & not_live or (live | not_live) >> STEPS:
             raise Malformed(f"the steps of leaf {index} contradict each other")
+        attested = evidence or score
         return cls(
             index,
             salt,
             block_hash,
             size,
             Anchor(offset, data[_FIXED.size : evidence_at]),
-            Attestation(data[evidence_at:score_at], data[score_at:]),
-            Steps(live, not_live),
+            Attestation(data[evidence_at:score_at], data[score_at:]) if attested else _UNATTESTED,
+            Steps(live, not_live) if live or not_live else _NO_STEPS,
         )

@@ -1,6 +1,5 @@
 """The statement: everything that a seal's signature covers."""
 
-from dataclasses import field
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, TypeVar
@@ -9,7 +8,15 @@ from f2seal.speaker.findings import SpeakerStatus
 from f2seal.verdict import Verdict
 from f2seal.wire import cbor, times
 from f2seal.wire.cbor import Malformed, expect, expect_bytes, expect_count, expect_map
-from f2seal_formats import MAX_CHANNELS, MAX_RATE_HZ, MAX_SECONDS, SAMPLE_BYTES, AudioFormat, frozen
+from f2seal_formats import (
+    MAX_CHANNELS,
+    MAX_RATE_HZ,
+    MAX_SECONDS,
+    SAMPLE_BYTES,
+    AudioFormat,
+    frozen,
+    unshown,
+)
 
 VERSION = 1
 DIGEST_BYTES = 32
@@ -60,7 +67,7 @@ class Statement:
     registration_id: bytes
     time: datetime
     format: AudioFormat
-    leaf_digests: bytes = field(repr=False)
+    leaf_digests: bytes = unshown()
     speaker: SpeakerStatus
     """Of the whole recording, so that an excerpt cannot outrank it."""
     notes: tuple[str, ...] = ()

@@ -7,7 +7,6 @@ import hashlib
 import io
 import struct
 from collections.abc import Iterable, Iterator
-from dataclasses import field
 from functools import cached_property
 from typing import BinaryIO
 
@@ -15,7 +14,7 @@ from f2seal.wire.cbor import Malformed
 from f2seal.wire.cose import Envelope
 from f2seal.wire.leaf import Leaf
 from f2seal.wire.statement import MAX_BLOCKS, Statement
-from f2seal_formats import frozen
+from f2seal_formats import frozen, unshown
 
 MAGIC = b"f2seal\x00\x01"
 CONTENT_TYPE = "application/vnd.f2seal.seal+cbor"
@@ -39,7 +38,7 @@ class UnverifiedSeal:
     envelope: Envelope
     held: range
     """The blocks that the audio is said to hold: all of them, except in an excerpt."""
-    _stream: BinaryIO = field(repr=False)
+    _stream: BinaryIO = unshown()
     _leaf_bytes: range
 
     @property
@@ -71,7 +70,7 @@ class Seal:
     id: bytes
     public_key: bytes
     statement: Statement
-    stored: UnverifiedSeal = field(repr=False)
+    stored: UnverifiedSeal = unshown()
 
     @property
     def held(self) -> range:
@@ -86,27 +85,28 @@ class Seal:
         return tuple(self._read_leaves())
 
     def _read_leaves(self) -> Iterator[Leaf | None]:
-        statement, count = self.statement, 0
-        if not 0 <= self.held.start < self.held.stop <= statement.blocks:
+        statement, held, blocks, count = self.statement, self.held, self.statement.blocks, 0
+        if not 0 <= held.start < held.stop <= blocks:
             raise Malformed("it claims blocks that were not sealed")
+        # Of every block but the last, and of the last.
+        sizes = (self.block_size(0), self.block_size(blocks - 1)) if statement.lossless else None
         for index, data in enumerate(self.stored.stored_leaves()):
-            if index >= statement.blocks:
+            if index >= blocks:
                 raise BadLeaf("it has more leaves than were signed")
-            yield self._verified_leaf(index, data) if data else None
             count += 1
-        if count != statement.blocks:
+            if not data:
+                yield None
+                continue
+            if hashlib.sha256(data).digest() != statement.leaf_digest(index):
+                raise BadLeaf(f"its record of second {index} is not the one that was signed")
+            leaf = Leaf.from_bytes(data)
+            if leaf.index != index or index not in held:
+                raise BadLeaf(f"its record of second {index} is out of place")
+            if sizes and leaf.block_size != sizes[count == blocks]:
+                raise BadLeaf(f"its record of second {index} does not fit the signed format")
+            yield leaf
+        if count != blocks:
             raise BadLeaf("it has fewer leaves than were signed")
-
-    def _verified_leaf(self, index: int, data: bytes) -> Leaf:
-        statement = self.statement
-        if hashlib.sha256(data).digest() != statement.leaf_digest(index):
-            raise BadLeaf(f"its record of second {index} is not the one that was signed")
-        leaf = Leaf.from_bytes(data)
-        if leaf.index != index or index not in self.held:
-            raise BadLeaf(f"its record of second {index} is out of place")
-        if statement.lossless and leaf.block_size != self.block_size(index):
-            raise BadLeaf(f"its record of second {index} does not fit the signed format")
-        return leaf
 
     def block_size(self, index: int) -> int:
         """In bytes. Lossless audio only."""

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING
 
 from .audio import SAMPLE_BYTES, Audio, AudioFormat, Block, Note, NoteKind, Tags, usual_mask
 from .errors import DamagedError, FormatError, NotAudioError, UnsupportedError, WriteError
-from .frozen import frozen
+from .frozen import frozen, replace, unshown
 from .limits import MAX_CHANNELS, MAX_RATE_HZ, MAX_SEAL_BYTES, MAX_SECONDS
 from .recognise import open_audio, open_opaque
 from .samples import to_float
@@ -67,7 +67,9 @@ __all__ = [
     "lock",
     "open_audio",
     "open_opaque",
+    "replace",
     "to_float",
+    "unshown",
     "usual_mask",
     "write_audio",
     "write_seal",

@@ -73,7 +73,7 @@ def _open(path: StrPath, read: Callable[[Region], Audio]) -> Audio:
     if not stat.S_ISREG(os.stat(path).st_mode):  # noqa: PTH116
         raise NotAudioError("not a regular file")
     with ExitStack() as resources:
-        file = Region.of_file(resources.enter_context(open(path, "rb")))  # noqa: PTH123
+        file = Region.of_disk_file(resources.enter_context(open(path, "rb")))  # noqa: PTH123
         if file.size == 0:
             raise NotAudioError("the file is empty")
         audio = read(file)

@@ -1,17 +1,18 @@
 """A run of bytes that stays on disk until it is read: a file, a part of one, or parts joined."""
 
 import io
+import os
 import struct
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
-from threading import Lock
 from typing import Any, BinaryIO
 
 from .errors import DamagedError
 from .limits import check_size
 
 COPY_BYTES = 1 << 20
+_SHRANK = "the file became shorter while it was being read"
 
 
 class Region:
@@ -27,6 +28,8 @@ class Region:
     @classmethod
     def of_file(cls, file: BinaryIO) -> "Region":
         """All of a seekable file. Several threads may read at once."""
+        from threading import Lock
+
         turn = Lock()
 
         def fetch(offset: int, size: int) -> bytes:
@@ -34,7 +37,24 @@ class Region:
                 file.seek(offset)
                 data = file.read(size)
             if len(data) < size:
-                raise DamagedError("the file became shorter while it was being read")
+                raise DamagedError(_SHRANK)
+            return data
+
+        return cls(fetch, file.seek(0, io.SEEK_END))
+
+    @classmethod
+    def of_disk_file(cls, file: BinaryIO) -> "Region":
+        """Like `of_file`, and forked processes may read too: no read uses the file's position."""
+        if not hasattr(os, "pread"):
+            return cls.of_file(file)
+
+        def fetch(offset: int, size: int) -> bytes:
+            data = b""
+            while len(data) < size:
+                more = os.pread(file.fileno(), size - len(data), offset + len(data))
+                if not more:
+                    raise DamagedError(_SHRANK)
+                data += more
             return data
 
         return cls(fetch, file.seek(0, io.SEEK_END))

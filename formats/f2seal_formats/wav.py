@@ -6,12 +6,12 @@ the seal goes before the audio, and all that follows the audio is part of the fo
 
 import struct
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import takewhile
 
 from .audio import TRUNCATED_NOTE, Note, NoteKind, Tags
 from .chunks import BIG, LITTLE, WAVE64, Chunk, names_from, sealed_chunks, twice, walk
 from .errors import DamagedError, UnsupportedError
+from .frozen import replace
 from .region import Piece, Region
 from .stored import StoredAudio
 from .wav_encoding import read_encoding

@@ -1,10 +1,10 @@
 """The fmt chunk of a WAV file."""
 
 import struct
-from dataclasses import replace
 
 from .audio import AudioFormat, usual_mask
 from .errors import DamagedError, UnsupportedError
+from .frozen import replace
 from .limits import check_shape
 from .region import Region
 from .samples import flip_sign, from_a_law, from_big_endian, from_mu_law, unchanged
