@@ -3,9 +3,7 @@
 from collections.abc import Iterable
 from enum import Enum, auto
 
-import click
-
-from f2seal_cli.screen import inert
+from f2seal_cli.screen import echo, inert
 
 
 class Style(Enum):
@@ -16,6 +14,8 @@ class Style(Enum):
     @classmethod
     def chosen(cls, *, as_json: bool, as_csv: bool) -> "Style":
         if as_json and as_csv:
+            import click
+
             raise click.UsageError("Choose one of --json and --csv.")
         return cls.JSON if as_json else cls.CSV if as_csv else cls.SCREEN
 
@@ -23,7 +23,7 @@ class Style(Enum):
 def print_json(record: object) -> None:
     import json
 
-    click.echo(json.dumps(record))
+    echo(json.dumps(record))
 
 
 def csv_line(cells: Iterable[object]) -> str:

@@ -1,8 +1,7 @@
 """Writing to a terminal. Names, notes and file names are other people's text, and stay text."""
 
+import os
 import sys
-
-import click
 
 from f2seal import F2SealError
 from f2seal.wording.text import inert as inert
@@ -12,11 +11,23 @@ from f2seal_formats import FormatError
 _MARGIN = 11
 
 
+def echo(line: str = "", *, err: bool = False) -> None:
+    """As `click.echo`, which is imported only for a stream that may need its repairs."""
+    stream = sys.stderr if err else sys.stdout
+    if os.name == "posix" and getattr(stream, "encoding", None) == "utf-8":
+        stream.write(f"{line}\n")
+        stream.flush()
+    else:
+        import click
+
+        click.echo(line, err=err)
+
+
 def print_error(message: str) -> None:
-    click.echo(f"f2seal: {inert(message)}", err=True)
+    echo(f"f2seal: {inert(message)}", err=True)
 
 
-def describe_error(error: Exception) -> str:
+def describe_error(error: BaseException) -> str:
     if isinstance(error, (F2SealError, FormatError)):
         return str(error)
     if isinstance(error, OSError) and error.strerror:
@@ -34,4 +45,4 @@ def print_row(label: str, *lines: str) -> None:
         width = max(shutil.get_terminal_size().columns - _MARGIN, 20)
         lines = tuple(part for line in lines for part in textwrap.wrap(line, width))
     for index, line in enumerate(lines):
-        click.echo(f"  {'' if index else label}".ljust(_MARGIN) + line)
+        echo(f"  {'' if index else label}".ljust(_MARGIN) + line)

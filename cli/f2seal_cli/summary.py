@@ -3,10 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-import click
-
 from f2seal import F2SealError, PackedRows, Skipped, SkipReason
-from f2seal_cli.screen import inert
+from f2seal_cli.screen import echo, inert
 
 
 class Summary:
@@ -30,19 +28,19 @@ class Summary:
 
     def show(self, *, err: bool) -> None:
         if self._links:
-            click.echo("\nLinks that were not followed:", err=err)
+            echo("\nLinks that were not followed:", err=err)
             for (path,) in self._links:
-                click.echo(f"  {path}", err=err)
+                echo(f"  {path}", err=err)
         if any(self._attention.values()):
-            click.echo("\nThese need attention:", err=err)
+            echo("\nThese need attention:", err=err)
             for outcome, rows in reversed(self._attention.items()):
                 for (line,) in rows:
-                    click.echo(f"  {outcome.upper():<8}  {line}", err=err)
+                    echo(f"  {outcome.upper():<8}  {line}", err=err)
         parts = ", ".join(f"{n:,} {outcome}" for outcome, n in self.counts.items() if n)
         text = counted(self.counts.total(), "recording") + (f": {parts}." if parts else ".")
         if self._not_audio:
             text += f" Skipped {counted(self._not_audio, 'file')} with no audio."
-        click.echo(f"\n{text}" if parts or self._links else text, err=err)
+        echo(f"\n{text}" if parts or self._links else text, err=err)
 
     def require_recordings(self, verb: str) -> None:
         if not self.counts.total():

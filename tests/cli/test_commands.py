@@ -159,6 +159,7 @@ def test_checking_a_wav_loads_no_heavy_library(sealed):
     assert not loaded & {"numpy", "onnxruntime", "rich", "soundfile", "mutagen", "torch"}
     assert not loaded & {"cryptography.x509", "importlib.metadata", "sqlite3", "multiprocessing"}
     assert not loaded & {"concurrent", "logging", "json", "shutil", "tempfile", "queue"}
+    assert not loaded & {"click", "dataclasses", "inspect", "threading"}
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ import click
 import f2seal
 from f2seal import AuditReport, F2SealError, Verdict
 from f2seal_cli.audit_screen import show_audit, show_history, write_records
-from f2seal_cli.commands.check import EXIT_CODES
+from f2seal_cli.check_run import EXIT_CODES
 from f2seal_cli.records import Style
 from f2seal_cli.status_line import StatusLine
 from f2seal_cli.trust_options import registration_option
