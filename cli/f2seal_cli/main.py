@@ -5,20 +5,9 @@ import gc
 import io
 import os
 import sys
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from f2seal_cli.check_options import read_plain_check
-
-if TYPE_CHECKING:
-    from f2seal_cli.group import cli as cli
-else:
-
-    def __getattr__(name: str) -> object:
-        if name != "cli":
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from f2seal_cli.group import cli
-
-        return cli
 
 
 def _tune_process() -> None:

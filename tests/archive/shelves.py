@@ -9,7 +9,7 @@ import time
 from click.testing import CliRunner
 
 from core.takes import noise, sidecar, write_wav
-from f2seal_cli.main import cli
+from f2seal_cli.group import cli
 
 
 def add_take(path, seed=9):

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 import f2seal
 from core.takes import RATE, noise, write_wav
-from f2seal_cli.main import cli
+from f2seal_cli.group import cli
 
 
 def run(*arguments, expect=0):

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 import f2seal
 from f2seal.wire.cose import Envelope
 from f2seal.wire.stream import CONTENT_TYPE, read_seals, write_seal
-from f2seal_cli.main import cli
+from f2seal_cli.group import cli
 
 RATE = 8000
 

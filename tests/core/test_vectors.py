@@ -18,7 +18,7 @@ from click.testing import CliRunner
 import f2seal
 import make_vectors
 from core.takes import ffmpeg
-from f2seal_cli.main import cli
+from f2seal_cli.group import cli
 
 ROOT = Path(__file__).parents[2]
 CASES = ROOT / "formats" / "vectors" / "cases"

@@ -20,7 +20,7 @@ from f2seal.speaker.findings import Agreement
 from f2seal.speaker.front_ends import beats
 from f2seal.speaker.lineup import Match, choose
 from f2seal.speaker.model import CONTEXT_BLOCKS
-from f2seal_cli.main import cli
+from f2seal_cli.group import cli
 from f2seal_models import Case, Conditions, Subject, Wearing, enroll
 from f2seal_models.evaluation.identification import enroll_holdings, measure_identification
 from f2seal_models.evaluation.trials import examine

@@ -4,7 +4,7 @@ import soundfile
 from click.testing import CliRunner
 
 import f2seal
-from f2seal_cli.main import cli
+from f2seal_cli.group import cli
 from recorder.rig import in_terminal, plugged_in
 from recorder.rooms import Plain
 

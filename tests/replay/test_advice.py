@@ -16,7 +16,7 @@ import f2seal
 from f2seal import ReplayStatus, Verdict
 from f2seal.keys.store import store_registration
 from f2seal.speaker.model import Cue
-from f2seal_cli.main import cli
+from f2seal_cli.group import cli
 from replay.voices import RATE_HZ, replayed, spoken, write
 from report.reading import missing_from
 
