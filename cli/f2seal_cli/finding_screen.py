@@ -42,7 +42,7 @@ def show_timeline(moments: list[Moment]) -> None:
 def _verdict(finding: Finding, *, err: bool = False) -> str:
     """Bold and coloured, on a terminal."""
     stream, word = sys.stderr if err else sys.stdout, finding.verdict.upper()
-    if not (stream and stream.isatty()):
+    if not stream.isatty():
         return word
     return f"\x1b[{_ANSI_COLOURS[finding.verdict]}m\x1b[1m{word}\x1b[0m"
 

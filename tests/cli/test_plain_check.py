@@ -5,6 +5,7 @@ import os
 import pty
 import subprocess
 import sys
+from pathlib import Path
 
 import click
 import pytest
@@ -81,11 +82,33 @@ def test_the_output_and_the_exit_code_are_the_same_either_way(takes, line, code)
     assert plain == outcome(BY_CLICK, line)
 
 
-def test_a_reader_that_has_gone_is_an_error_and_no_verdict(takes):
+def test_a_reader_that_has_gone_is_an_error_and_no_verdict(takes, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     out, into = os.pipe()
     os.close(out)
     with os.fdopen(into, "wb") as closed:
         assert outcome(PLAIN, "--no-speaker a.wav", stdout=closed) == (2, None, b"")
+        assert outcome(PLAIN, "missing.wav", stdout=closed, stderr=closed)[0] == 2
+
+
+@pytest.mark.parametrize("script", [PLAIN, BY_CLICK], ids=["plain", "by click"])
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.parametrize("streams", [["stdout"], ["stdout", "stderr"]], ids="+".join)
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_full_disk_is_an_error_and_no_verdict(takes, monkeypatch, script, unbuffered, streams):
+    monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
+    with Path("/dev/full").open("wb") as full:
+        code, _, errors = outcome(script, "--no-speaker a.wav", **dict.fromkeys(streams, full))
+    assert code == 2
+    assert errors in (None, b"f2seal: No space left on device.\n")
+
+
+@pytest.mark.parametrize("closed", [">&-", "2>&-", "<&- >&- 2>&-"])
+@pytest.mark.parametrize(("line", "code"), [("--no-speaker a.wav", 0), ("--jobs 2 .", 3)])
+def test_closed_streams_leave_the_verdict_to_the_exit_code(takes, closed, line, code):
+    shell = ["sh", "-c", f'"$0" -c "$1" check {line} {closed}', sys.executable, PLAIN]
+    done = subprocess.run(shell, capture_output=True)
+    assert (done.returncode, done.stderr) == (code, b"")
 
 
 def test_a_verdict_is_coloured_on_a_terminal(takes):
