@@ -38,10 +38,12 @@ CLIPS = {
     Scene(Case.HONEST, 5, Twist.NOISE): 20,
     Scene(Case.HONEST, 5, Twist.MUSIC): 20,
     Scene(Case.HONEST, 5, Twist.TALKER): 20,
+    Scene(Case.HONEST, 5, Twist.OTHER_HEADSET): 20,
     Scene(Case.REPLAY): 120,
     Scene(Case.DUB): 45,
     Scene(Case.HYBRID): 45,
     Scene(Case.HYBRID, 5, Twist.OUT_OF_TIME): 20,
+    Scene(Case.HYBRID, 5, Twist.OTHER_HEADSET): 20,
     Scene(Case.HYBRID, 15): 15,
     Scene(Case.IMPOSTOR): 45,
 }

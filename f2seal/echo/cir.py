@@ -22,6 +22,7 @@ FACE_TAPS = range(-2, 6)  # in cells after the direct path; 7.6 cm each for the 
 REFERENCE_REACH_S = 1.5
 REFERENCE_BLOCKS = 2
 NOISE_TAPS = 24
+STILL_BANDS = 8
 WEAK_BIN_FLOOR = 0.02  # keeps a notch in the response from amplifying noise
 CLEAN_NOISE = 1e-3  # sweeps cleaner than this weigh alike in the reference
 TINY = 1e-18
@@ -35,11 +36,14 @@ class Cir:
         which that empties, holds the natural log of the gain instead.
     noise: float32 (slots,). The power in one empty tap, from 0 to 1; 1 where there is no sweep.
         Speech that leaks into the band fills every tap, a face only the near ones.
+    still: float32 (slots,). The colour of the mean response that was divided out: the log of one
+        band's power over that of all. The slots take the STILL_BANDS in turn, from the lowest.
     """
 
     lock: Lock
     taps: Spectra
     noise: NDArray[np.float32]
+    still: NDArray[np.float32]
 
 
 @dataclass(frozen=True)
@@ -130,13 +134,19 @@ def _within_reach(first: int, slots: int, total: int) -> NDArray[np.float32]:
     return np.asarray(distance <= REFERENCE_REACH_S * slots, np.float32)
 
 
+@lru_cache(maxsize=4)
+def _bands_in_turn(slots: int, cells: int) -> NDArray[np.float32]:
+    within = np.arange(cells) * STILL_BANDS // cells == np.arange(slots)[:, None] % STILL_BANDS
+    return np.asarray(within / np.maximum(within.sum(axis=1, keepdims=True), 1), np.float32)
+
+
 def _against_reference(
     centre: _Sweeps, around: list[_Sweeps | None], to_taps: Spectra, taps: range
 ) -> Cir:
     slots = len(centre.weight)
     if not centre.lock.stretches:
         silent = np.zeros((slots, len(taps)), np.complex64)
-        return Cir(centre.lock, silent, np.ones(slots, np.float32))
+        return Cir(centre.lock, silent, np.ones(slots, np.float32), np.zeros(slots, np.float32))
 
     present = [block for block in around if block is not None]
     first = slots * sum(block is not None for block in around[:REFERENCE_BLOCKS])
@@ -168,4 +178,6 @@ def _against_reference(
     face = moved[:, : len(taps)]
     face[:, direct].real = np.log(np.maximum(gain, 0.1)) + centre.log_gain - usual_log_gain
     face *= (1 - noise[:, None]) ** 2
-    return Cir(centre.lock, face.astype(np.complex64), noise.astype(np.float32))
+    in_band = np.vecdot(level, _bands_in_turn(*level.shape))
+    colour = np.log(in_band / (mean_level + 1e-6) + WEAK_BIN_FLOOR)
+    return Cir(centre.lock, face.astype(np.complex64), noise.astype(np.float32), colour)

@@ -217,3 +217,18 @@ def test_the_coded_probe_is_the_same_however_it_is_cut(first, frames, more):
 def test_the_probe_puts_next_to_nothing_into_the_audible_band(nonce):
     spectrum = np.abs(np.fft.rfft(PROBE.signal(0, 48000, nonce=nonce))) ** 2
     assert 10 * np.log10(spectrum[:14000].sum() / spectrum.sum()) < -60
+
+
+def test_the_still_echo_keeps_its_colour_band_by_band_at_any_gain():
+    flat = capture(echo=0)
+    hz = np.fft.rfftfreq(len(flat), 1 / 48000)
+    tilted = 0.1 * np.fft.irfft(
+        np.fft.rfft(flat) * np.exp(np.clip(hz - 17_500, -2500, 2500) / 9000)
+    )
+    before, after = (
+        FRONT_END.echo_inputs(quantise(front_end(samples)[2]))["still"].reshape(5, 8)
+        for samples in (flat, tilted)
+    )
+    change = after - before
+    assert np.diff(change) == pytest.approx(2 * 595 / 9000, abs=0.07)  # a band is 595 Hz wide
+    assert change[:, -1] - change[:, 0] == pytest.approx(0.88, abs=0.1)

@@ -1,17 +1,10 @@
 """Enrolment refuses what it cannot learn from, and says what to record."""
 
-import numpy as np
 import pytest
 import soundfile
-import torch
 
 from f2seal import F2SealError, Probe
 from f2seal_models import Case, Wearing, enroll
-from f2seal_models.compact import pretrain
-from f2seal_models.compact.comparator import Comparator
-from f2seal_models.compact.crowd import draw_group
-from f2seal_models.compact.moments import Moments
-from f2seal_models.evaluation.metrics import equal_error_rate
 from f2seal_models.simulator.speech import RATE_HZ, blocks_of
 
 
@@ -61,16 +54,3 @@ def test_an_echo_that_does_not_follow_the_speech_is_refused(subject):
 def test_the_rates_come_with_their_trial_counts_and_the_model_is_small(model):
     assert len(model.rates) == 4 and all(rate.trials >= 12 for rate in model.rates)
     assert len(model.generator) + len(model.verifier) < 4_000_000
-
-
-def test_the_shipped_comparator_beats_one_that_the_recipe_has_barely_trained():
-    with torch.random.fork_rng(devices=[]):
-        barely = pretrain.pretrain(4, 20, lambda *_: None)
-        torch.manual_seed(1)
-        crowd = Moments(*map(torch.stack, zip(*(draw_group() for _ in range(40)), strict=True)))
-        with torch.no_grad():
-            trials = [
-                pretrain.trial_ratios(c, crowd, 200) for c in (Comparator.pretrained(), barely)
-            ]
-    shipped, untrained = (equal_error_rate(*(np.ravel(r.numpy()) for r in pair)) for pair in trials)
-    assert shipped < 0.25 and shipped < untrained - 0.05

@@ -16,6 +16,7 @@ from f2seal.speaker.findings import Agreement, Attestation
 from f2seal.speaker.model import CONTEXT_BLOCKS, SpeakerModel
 from f2seal_models import Case
 from f2seal_models.evaluation.trials import examine as examine_clip
+from f2seal_models.simulator.headset import draw_response
 from f2seal_models.simulator.speech import RATE_HZ, blocks_of, interrupted, talk
 
 
@@ -83,6 +84,17 @@ def test_speech_that_the_face_did_not_make_is_not_live(checked, subject, case):
 def test_other_faces_are_seldom_shown_live(subject, model, case):
     clips = (blocks_of(subject.capture(case, 5, take)) for take in range(30))
     assert sum(examine_clip(clip, RATE_HZ, model).status == "live" for clip in clips) <= 3
+
+
+def test_the_wearer_is_not_accused_for_changing_headsets(subject, model):
+    found = []
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        wearer = replace(subject.wearer, response_db=draw_response(rng))
+        clip = blocks_of(wearer.wear(talk(subject.unseen, 10, rng), rng))
+        found.append(examine_clip(clip, RATE_HZ, model))
+    assert not any(span.finding == "not_live" for finding in found for span in finding.spans)
+    assert sum(finding.status == "live" for finding in found) >= 6
 
 
 def test_automatic_gain_on_a_still_face_does_not_pass_for_a_mouth(checked, subject):

@@ -47,9 +47,9 @@ def voice(blocks: Iterable[Samples], band: Band) -> Iterator[Inputs]:
 
 
 FRONT_END = FrontEnd(
-    columns=2 * len(TAPS) + 1,
+    columns=sum(taps.rows_of(TAPS).values()),
     derive=derive,
-    echo_rows={"echo": 2 * len(TAPS), "snr_db": 1},
+    echo_rows=taps.rows_of(TAPS),
     echo_inputs=taps.inputs,
     speech_rows={"voice": BANDS},
     speech_inputs=voice,

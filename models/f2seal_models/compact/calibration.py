@@ -14,10 +14,10 @@ from f2seal.speaker.model import STEPS_PER_BLOCK, Cue, ErrorRate
 from f2seal.speaker.scores import spoken_share
 from f2seal_models.cases import Case
 from f2seal_models.compact.generator import trust
+from f2seal_models.compact.layout import SLOTS_PER_S, STEP_SLOTS
 from f2seal_models.compact.material import EchoSize, Material, match_and_mismatch
 from f2seal_models.compact.pair import Pair
-from f2seal_models.compact.signals import SLOTS_PER_S
-from f2seal_models.compact.verifier import STEP_SLOTS, Generators, Norms, Verifier
+from f2seal_models.compact.verifier import Generators, Norms, Verifier
 from f2seal_models.rates import NEVER, held_out_rates, held_out_status
 
 CLIP_S = 5
@@ -79,7 +79,9 @@ def held_out_clips(
     for case, material in staged(wearing, size):
         echo = material.as_evidence()
         seen, _ = generators(echo, material.snr_db)
-        cues, clarity = verifier(seen, echo, material.snr_db, material.mel, material.speech)
+        cues, clarity = verifier(
+            seen, echo, material.snr_db, material.mel, material.speech, material.still
+        )
         for first in range(0, wearing.slots // SLOTS_PER_S // CLIP_S * steps, steps):
             part = slice(first, first + steps)
             clip = Clip(case, speech[part], clarity[0, 0, part], cues[0, :, part])

@@ -21,8 +21,8 @@ class Encoder(nn.Module):
         """(batch, channels, slots) to (batch, WIDTH, slots / 2)."""
         hidden = self.first(signal)
         for layer in self.rest:
-            hidden = hidden + layer(torch.relu(hidden))
-        return torch.relu(hidden)
+            hidden = hidden + layer(nn.functional.silu(hidden))
+        return nn.functional.silu(hidden)
 
 
 def as_movement(outputs: Tensor) -> tuple[Tensor, Tensor]:

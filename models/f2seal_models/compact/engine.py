@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from statistics import fmean
 
 import torch
-from torch import Tensor
 
 from f2seal.errors import F2SealError
 from f2seal.probe import Probe
@@ -15,21 +14,18 @@ from f2seal.progress import Progress
 from f2seal.speaker.features import Features
 from f2seal.speaker.model import SpeakerModel
 from f2seal_models.compact import calibration
-from f2seal_models.compact.comparator import Comparator
-from f2seal_models.compact.export import to_onnx
-from f2seal_models.compact.guide import fit_guide, guides
+from f2seal_models.compact.face import Face
+from f2seal_models.compact.layout import SLOTS_PER_S
 from f2seal_models.compact.material import EchoSize, Material
-from f2seal_models.compact.moments import WINDOW_SLOTS, Moments, Movement, movement, whole_moments
 from f2seal_models.compact.pair import Pair, train_pair
-from f2seal_models.compact.signals import SLOTS_PER_S
-from f2seal_models.compact.signature import Signature
 from f2seal_models.compact.verifier import Generators, Verifier
 from f2seal_models.compact.voice import Voice
+from f2seal_models.onnx_export import to_onnx
 from f2seal_models.training import repeatable
 
 NAME = "compact"
 MAX_FOLDS = 4
-STEPS_PER_SECOND_OF_SPEECH = 6
+STEPS_PER_SECOND_OF_SPEECH = 9
 STEP_RANGE = (300, 900)
 MIN_SEPARATION = 2.0
 UNRELATED = (
@@ -119,12 +115,11 @@ def _calibrated(
     norms = calibration.measure_norms(held_out, size, usual_voice)
     if not norms.agreement > max(norms.chance_agreement, 0):
         raise F2SealError(UNRELATED)
-    comparator = Comparator.pretrained()
 
     def graphs(
         pairs: Sequence[Pair], taught: Sequence[Material], voice: Voice
     ) -> tuple[Generators, Verifier]:
-        verifier = Verifier(pairs, size.scale, norms, *_signature(taught), comparator, voice)
+        verifier = Verifier(pairs, size.scale, norms, Face(taught), voice)
         return Generators(pairs, size.scale), verifier
 
     clips: list[calibration.Clip] = []
@@ -141,7 +136,7 @@ def _calibrated(
     example = materials[0].pieces(torch.arange(SLOTS_PER_S)[None])
     echo = {"echo": example.as_evidence(), "snr_db": example.snr_db}
     everything = {"movement": generators(*echo.values())[0], **echo}
-    everything |= {"mel": example.mel, "speech": example.speech}
+    everything |= {"mel": example.mel, "speech": example.speech, "still": example.still}
     return SpeakerModel(
         wearer=wearer,
         engine=NAME,
@@ -150,22 +145,4 @@ def _calibrated(
         verifier=to_onnx(verifier, everything, ["cues", "clarity"]),
         cues=cues,
         rates=calibration.error_rates(clips, cues),
-    )
-
-
-def _signature(wearings: Sequence[Material]) -> tuple[Tensor, Signature]:
-    echoes = [movement(w.parts, w.snr_db, w.speech) for w in wearings]
-    guide = fit_guide([wearing.mel for wearing in wearings], echoes)
-    windows = [
-        whole_moments(_windows(guides(wearing.mel, guide)), Movement(*map(_windows, echo)))
-        for wearing, echo in zip(wearings, echoes, strict=True)
-    ]
-    enrolled = Moments(*(torch.cat(values)[None] for values in zip(*windows, strict=True)))
-    return guide, Signature.of(enrolled, len(wearings))
-
-
-def _windows(signal: Tensor) -> Tensor:
-    """One recording, (1, rows, slots), as a batch of half-overlapping windows."""
-    return (
-        signal[0].unfold(1, min(WINDOW_SLOTS, signal.shape[2]), WINDOW_SLOTS // 2).transpose(0, 1)
     )

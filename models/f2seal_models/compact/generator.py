@@ -5,7 +5,8 @@ from torch import Tensor, nn
 
 from f2seal.speaker.spectrogram import BANDS
 from f2seal_models.compact.encoder import MOVEMENT, WIDTH, Encoder, as_movement
-from f2seal_models.compact.signals import GAIN, PARTS, noise_power, smooth
+from f2seal_models.compact.layout import GAIN, PARTS
+from f2seal_models.signals import noise_power, smooth
 
 BRIDGE = torch.tensor([1, 1, 1, 31, 31, 31, 1, 1, 1]) / 30  # over a sweep that noise has drowned
 TREND = torch.ones(21) / 21

@@ -6,8 +6,9 @@ import torch
 from torch import Tensor, nn
 
 from f2seal.speaker.spectrogram import BANDS
+from f2seal_models.compact.layout import FACE_PARTS
 from f2seal_models.compact.moments import GUIDES, Movement, without_trend
-from f2seal_models.compact.signals import bell, smooth
+from f2seal_models.signals import blur
 
 COARSE_BANDS = 10
 LAGS, LAG_SLOTS = 9, 2
@@ -21,7 +22,7 @@ def fit_guide(mels: Sequence[Tensor], echoes: Sequence[Movement]) -> Tensor:
     """The filter (GUIDES, COARSE_BANDS, LAGS) of the directions that speech predicts best."""
     every_lag = torch.eye(COARSE_BANDS * LAGS).reshape(-1, COARSE_BANDS, LAGS)
     lagged = torch.cat([guides(mel, every_lag)[0] for mel in mels], dim=1).double()
-    moved = torch.cat([echo.parts[0, :-1] for echo in echoes], dim=1).double()
+    moved = torch.cat([echo.parts[0, FACE_PARTS] for echo in echoes], dim=1).double()
     weight = torch.cat([echo.weight[0] for echo in echoes], dim=1).double()
     gram = (lagged * weight) @ lagged.T + torch.eye(len(lagged)) * (weight.sum() + 1) * RIDGE
     regression = torch.linalg.solve(gram, (lagged * weight) @ moved.T)
@@ -34,5 +35,5 @@ def fit_guide(mels: Sequence[Tensor], echoes: Sequence[Movement]) -> Tensor:
 
 def guides(mel: Tensor, filters: Tensor) -> Tensor:
     loudness = torch.exp(4 * (mel - 0.7)) / 3  # unlike decibels, it hardly shows a background
-    coarse = without_trend(smooth(nn.functional.conv1d(loudness, _POOLING[..., None]), bell(1)))
+    coarse = without_trend(blur(nn.functional.conv1d(loudness, _POOLING[..., None]), 1))
     return nn.functional.conv1d(coarse, filters, padding=LAGS // 2 * LAG_SLOTS, dilation=LAG_SLOTS)

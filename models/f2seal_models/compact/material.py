@@ -9,7 +9,8 @@ from torch import Tensor
 
 from f2seal.speaker.features import Features, joined
 from f2seal.speaker.front_ends.taps import ROWS
-from f2seal_models.compact.signals import GAIN, NEAR, PARTS, noise_power
+from f2seal_models.compact.layout import GAIN, NEAR, PARTS
+from f2seal_models.signals import noise_power
 
 TAPS = PARTS // 2
 REFIT_RADIANS = (0.2, 1.2)
@@ -23,11 +24,12 @@ class Material:
     snr_db: Tensor
     mel: Tensor
     speech: Tensor
+    still: Tensor
 
     @classmethod
     def of(cls, blocks: Sequence[Features]) -> "Material":
         rows = {k: torch.from_numpy(v)[None] for k, v in joined(blocks).items()}
-        return cls(rows["echo"][:, NEAR], rows["snr_db"], rows["mel"], rows["speech"])
+        return cls(parts=rows.pop("echo")[:, NEAR], **rows)
 
     @classmethod
     def end_to_end(cls, items: Sequence["Material"]) -> "Material":

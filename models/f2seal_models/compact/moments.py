@@ -1,7 +1,8 @@
 """Second moments of the echo and the speech, in which a face leaves its signature.
 
 Two faces that make the same movements turn them into different mixtures of the taps, because
-each reflector's phase is set by where it sits.
+each reflector's phase is set by where it sits. For the same reason they colour the still echo
+differently.
 """
 
 from typing import NamedTuple
@@ -9,16 +10,15 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from f2seal_models.compact.signals import GAIN, PARTS, bell, noise_power, smooth
+from f2seal.echo.cir import STILL_BANDS
+from f2seal_models.compact.layout import GAIN, PARTS, STEP_SLOTS
+from f2seal_models.signals import blur, noise_power, smooth
 
-GUIDES = 4  # movements predicted from the speech
-MAIN_PARTS = [3, 4, 5]  # these hold most of a face, so their velocities count too
-OTHER_PARTS = [0, 1, 6, 7]
-ECHO_CHANNELS = PARTS + len(MAIN_PARTS)  # the gain is the last
-CHANNELS = GUIDES + ECHO_CHANNELS
-FAST_SLOTS = 1.0
-SLOW_SLOTS = 10.0
+GUIDES = 2  # movements predicted from the speech
+CHANNELS = GUIDES + PARTS
+FAST_SLOTS, SLOW_SLOTS = 1.0, 10.0
 CLEAN_NOISE = 2e-3  # a sweep with this much noise counts half
+MOST_GAIN = 0.7  # nepers; beyond this it is the microphone's gain, and not the face
 WINDOW_SLOTS = 200
 
 
@@ -28,10 +28,11 @@ class Moments(NamedTuple):
     covariance: Tensor  # (..., CHANNELS, CHANNELS)
     weight: Tensor  # how many clean sweeps with speech it rests on
     noise: Tensor
+    still: Tensor  # (..., STILL_BANDS): the log of the still echo's power
 
 
 class Movement(NamedTuple):
-    """The echo at the pace of syllables: (batch, ECHO_CHANNELS or 1, slots)."""
+    """The echo at the pace of syllables: (batch, PARTS or 1, slots)."""
 
     parts: Tensor
     weight: Tensor
@@ -39,54 +40,64 @@ class Movement(NamedTuple):
 
 
 def movement(parts: Tensor, snr_db: Tensor, speech: Tensor) -> Movement:
-    noise = noise_power(snr_db)
+    # The front end divides by the gain, which bends the echo. Undone, reflectors simply add.
+    gain = parts[:, GAIN : GAIN + 1].clamp(-MOST_GAIN, MOST_GAIN).exp()
+    added = torch.cat([parts[:, :GAIN] * gain, gain - 1, parts[:, GAIN + 1 :] * gain], dim=1)
+    return at_syllable_pace(added, noise_power(snr_db), speech)
+
+
+def at_syllable_pace(rows: Tensor, noise: Tensor, speech: Tensor) -> Movement:
     weight = 1 / (1 + noise / CLEAN_NOISE)
-    weighted = torch.cat([parts * weight, weight, noise * weight * weight], dim=1)
-    fast, slow = smooth(weighted, bell(FAST_SLOTS)), smooth(weighted, bell(SLOW_SLOTS))
-    fast_weight, slow_weight = fast[:, PARTS : PARTS + 1], slow[:, PARTS : PARTS + 1]
-    moving = fast[:, :PARTS] / (fast_weight + 1e-3) - slow[:, :PARTS] / (slow_weight + 1e-3)
-    talking = near_speech(speech)
-    main = moving[:, MAIN_PARTS]
-    velocity = smooth(main, torch.tensor([-0.2, -0.6, 0, 0.6, 0.2]))
-    channels = torch.cat(
-        [main, moving[:, OTHER_PARTS], velocity, moving[:, GAIN : GAIN + 1]], dim=1
-    )
-    return Movement(
-        channels, fast_weight * fast_weight * talking, fast[:, PARTS + 1 : PARTS + 2] * talking
-    )
-
-
-def near_speech(speech: Tensor) -> Tensor:
-    """The mouth moves a little before and after it is heard."""
-    return torch.clamp(4 * smooth(speech, bell(3)), max=1)
+    weighted = torch.cat([weight, noise * weight * weight, rows * weight], dim=1)
+    fast, slow = blur(weighted, FAST_SLOTS), blur(weighted, SLOW_SLOTS)
+    moving = fast[:, 2:] / (fast[:, :1] + 1e-3) - slow[:, 2:] / (slow[:, :1] + 1e-3)
+    # The mouth moves a little before and after it is heard.
+    talking = torch.clamp(4 * blur(speech, 3), max=1)
+    return Movement(moving, fast[:, :1] * fast[:, :1] * talking, fast[:, 1:2] * talking)
 
 
 def without_trend(signal: Tensor) -> Tensor:
-    return signal - smooth(signal, bell(SLOW_SLOTS))
+    return signal - blur(signal, SLOW_SLOTS)
 
 
-def whole_moments(guides: Tensor, echo: Movement) -> Moments:
-    """With each item of the batch as one window."""
-    both = torch.cat([guides, echo.parts], dim=1)
-    weight = echo.weight.sum(dim=(1, 2)) + 1
-    covariance = (both * echo.weight) @ both.mT / weight[:, None, None]
-    return Moments(covariance, weight, (echo.noise.sum(dim=(1, 2)) + 1e-3) / weight)
+def whole_moments(guides: Tensor, echo: Movement, still: Tensor) -> Moments:
+    """For one recording, as one window."""
+    return _moments(_summands(guides, echo, still).sum(dim=2, keepdim=True))
 
 
-def sliding_sums(rows: Tensor, step_slots: int) -> Tensor:
-    """Over a window of about WINDOW_SLOTS around every step."""
-    steps = nn.functional.avg_pool1d(rows, step_slots) * step_slots
-    return smooth(steps, torch.ones((WINDOW_SLOTS // step_slots - 2) | 1))
-
-
-def sliding_moments(guides: Tensor, echo: Movement, step_slots: int) -> Moments:
+def sliding_moments(guides: Tensor, echo: Movement, still: Tensor) -> Moments:
     """For one recording, a window around every step."""
+    return _moments(_around_each_step(_summands(guides, echo, still)))
+
+
+def sliding_sums(rows: Tensor) -> Tensor:
+    """Over a window of about WINDOW_SLOTS around every step."""
+    return _around_each_step(_by_step(rows))
+
+
+def _by_step(rows: Tensor) -> Tensor:
+    return nn.functional.avg_pool1d(rows, STEP_SLOTS) * STEP_SLOTS
+
+
+def _around_each_step(steps: Tensor) -> Tensor:
+    return smooth(steps, torch.ones((WINDOW_SLOTS // STEP_SLOTS - 2) | 1))
+
+
+def _summands(guides: Tensor, echo: Movement, still: Tensor) -> Tensor:
+    """(1, rows, steps). A step has one slot for each band of the still echo."""
     both = torch.cat([guides, echo.parts], dim=1)
-    products = (both * echo.weight).reshape(CHANNELS, 1, -1) * both
-    sums = torch.cat([products.reshape(1, CHANNELS**2, -1), echo.weight, echo.noise], dim=1)
-    windows = sliding_sums(sums, step_slots).transpose(1, 2)
-    cells = CHANNELS**2
+    products = ((both * echo.weight).reshape(CHANNELS, 1, -1) * both).reshape(1, CHANNELS**2, -1)
+    bands = [
+        rows.reshape(1, -1, STILL_BANDS).transpose(1, 2)
+        for rows in (still * echo.weight, echo.weight)
+    ]
+    return torch.cat([_by_step(torch.cat([products, echo.weight, echo.noise], dim=1)), *bands], 1)
+
+
+def _moments(sums: Tensor) -> Moments:
+    windows, cells = sums.transpose(1, 2), CHANNELS**2
     weight = windows[:, :, cells : cells + 1] + 1
     covariance = (windows[:, :, :cells] / weight).reshape(1, -1, CHANNELS, CHANNELS)
     noise = (windows[:, :, cells + 1 : cells + 2] + 1e-3) / weight
-    return Moments(covariance, weight.reshape(1, -1), noise.reshape(1, -1))
+    still = windows[:, :, cells + 2 : -STILL_BANDS] / (windows[:, :, -STILL_BANDS:] + 1e-3)
+    return Moments(covariance, weight.reshape(1, -1), noise.reshape(1, -1), still)

@@ -10,7 +10,7 @@ from f2seal.speaker.spectrogram import BANDS
 from f2seal_models.compact.encoder import MOVEMENT, WIDTH, Encoder, as_movement
 from f2seal_models.compact.generator import Generator, echo_features
 from f2seal_models.compact.material import EchoSize, Material, match_and_mismatch, refitted
-from f2seal_models.compact.variations import in_a_din, stretched
+from f2seal_models.compact.variations import in_a_din, stretched, with_other_effort
 
 BATCH = 16
 PIECE_SLOTS = 96
@@ -19,9 +19,12 @@ SHARPNESS = 8.0
 MEL_LOSS = 3.0
 DROPOUT = 0.1
 STILL_SHARE = 0.25
-PACE_SPREAD = 0.08
+PACE_SPREAD = 0.15
 THROAT_SPREAD = 0.04
 LEARNING_RATE = 8e-3
+_BAND = torch.arange(float(BANDS))
+_APART = (_BAND - _BAND[:, None]) / (2.6 - _BAND[:, None] / 20)  # in SDs, which narrow upwards
+_ACROSS_HARMONICS = (-0.5 * _APART**2).softmax(dim=1) * (_APART.abs() < 5)
 
 
 class Pair(nn.Module):
@@ -36,7 +39,7 @@ class Pair(nn.Module):
 
         So speech that says little of the mouth, or is masked, counts neither way.
         """
-        hidden = self.listener(3 * (mel - 0.4))
+        hidden = self.listener(3 * (_envelope(mel) - 0.4))
         heard, readiness = as_movement(self.to_movement(hidden if kept is None else hidden * kept))
         return torch.cat([SHARPNESS * heard, 0 * readiness + 1, readiness - 2], dim=1)
 
@@ -45,6 +48,11 @@ class Pair(nn.Module):
         seen, _ = self.generator(echo_features(material.parts, material.snr_db, scale))
         product: Tensor = seen * self.heard_movement(material.mel)
         return product.sum(dim=1, keepdim=True)
+
+
+def _envelope(mel: Tensor) -> Tensor:
+    """Without the harmonics. Pitch says little of the mouth, and a new one would mislead."""
+    return nn.functional.conv1d(torch.exp(7 * mel), _ACROSS_HARMONICS[..., None]).log() / 7
 
 
 def train_pair(
@@ -76,7 +84,8 @@ def _loss(pair: Pair, batch: Material, size: EchoSize, rng: torch.Generator) -> 
     parts, snr_db = torch.cat([match.parts, mismatch.parts]), match.snr_db.repeat(2, 1, 1)
     seen, inferred = pair.generator(echo_features(parts, snr_db, size.scale))
     kept = (torch.rand(BATCH, WIDTH, 1, generator=rng) > DROPOUT) / (1 - DROPOUT)
-    mel = stretched(batch.mel, THROAT_SPREAD * torch.randn(BATCH, 1, generator=rng), rng)
+    mel = with_other_effort(batch.mel, rng)
+    mel = stretched(mel, THROAT_SPREAD * torch.randn(BATCH, 1, generator=rng), rng)
     mel = in_a_din(mel + 0.02 * torch.randn(mel.shape, generator=rng), rng)
     heard = _matches(pair.heard_movement(mel, kept)) / MATCH_STEPS
 

@@ -1,7 +1,9 @@
 """Rebuilds the comparator's weights: `python -m f2seal_models.compact.pretrain OUT.npz`."""
 
 import sys
+from collections import deque
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -9,59 +11,60 @@ from torch import Tensor, nn
 
 from f2seal.progress import Progress
 from f2seal_models.compact.comparator import Comparator
-from f2seal_models.compact.crowd import FACES, WEARINGS, draw_group
-from f2seal_models.compact.moments import Moments
+from f2seal_models.compact.crowd import TRIED, draw_crowd
+from f2seal_models.compact.muon import Muon
 from f2seal_models.compact.signature import Signature
+from f2seal_models.compact.styles import Styles, draw_styles
 
-GROUPS = 7000
-STEPS = 24_000
-BATCH = 48
-TRIALS = 6  # of each kind, for each wearer in a batch
-ENROLLED_WEARINGS = (1, 2, 3, 3, 3, 4, 4, 4, 4, 5)
+STYLES = 7000
+STEPS = 13_000
+GROUPS = 160  # in a lesson
+USES, LESSONS_KEPT = 3, 400  # drawing a lesson takes about as long as learning from it
+ENROLLED_WEARINGS = (1, 2, 3, 3, 4, 4, 4, 4, 4, 5, 8)
+LEARNING_RATE = 3e-3
 
 
-def pretrain(groups: int, steps: int, progress: Progress) -> Comparator:
-    torch.manual_seed(0)
-    drawn = []
-    for group in range(groups):
-        progress("Inventing faces", group, groups)
-        drawn.append(draw_group())
-    crowd = Moments(*map(torch.stack, zip(*drawn, strict=True)))
+class Lesson(NamedTuple):
+    traits: Tensor
+    enrolled: Tensor
+    tried: Tensor
 
-    comparator = Comparator()
-    optimiser = torch.optim.AdamW(comparator.parameters(), weight_decay=0.05, fused=True)
+    @classmethod
+    def draw(cls, styles: Styles, groups: int, wearings: int) -> "Lesson":
+        enrolled, tried = draw_crowd(styles, groups, wearings)
+        signature = Signature.of(enrolled)
+        return cls(signature.traits, signature.marks(enrolled), signature.marks(tried))
+
+    def ratios(self, comparator: Comparator) -> tuple[Tensor, Tensor]:
+        """The answers for new wearings of each wearer, and for strangers."""
+        ratios = comparator(self.tried, comparator.expectations(self.enrolled, self.traits))
+        return ratios[:, :TRIED], ratios[:, TRIED:]
+
+
+def pretrain(comparator: Comparator, styles: Styles, steps: int, progress: Progress) -> None:
+    weights = list(comparator.parameters())
+    muon = Muon(each for each in weights if _is_matrix(each))
+    adam = torch.optim.AdamW([each for each in weights if not _is_matrix(each)], weight_decay=0.05)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, 2e-3, total_steps=steps, pct_start=0.1, cycle_momentum=False
+        adam, LEARNING_RATE, steps, pct_start=0.03, anneal_strategy="linear", cycle_momentum=False
     )
+    lessons: deque[Lesson] = deque(maxlen=LESSONS_KEPT)
     for step in range(steps):
         progress("Training", step, steps)
-        same, other = trial_ratios(comparator, crowd, BATCH)
-        optimiser.zero_grad()
-        (nn.functional.softplus(-same).mean() + nn.functional.softplus(other).mean()).backward()
-        nn.utils.clip_grad_norm_(comparator.parameters(), 2)
-        optimiser.step()
+        if not step % USES or len(lessons) < LESSONS_KEPT:
+            wearings = ENROLLED_WEARINGS[int(torch.randint(len(ENROLLED_WEARINGS), ()))]
+            lessons.append(Lesson.draw(styles, GROUPS, wearings))
+        same, other = lessons[int(torch.randint(len(lessons), ()))].ratios(comparator)
+        comparator.zero_grad()
+        (nn.functional.softplus(-same) + nn.functional.softplus(other)).mean().backward()
+        nn.utils.clip_grad_norm_(weights, 1)
+        muon.step(adam.param_groups[0]["lr"])
+        adam.step()
         schedule.step()
-    return comparator
 
 
-def trial_ratios(comparator: Comparator, crowd: Moments, wearers: int) -> tuple[Tensor, Tensor]:
-    """The answers for new wearings of random wearers, and for the strangers in their groups."""
-    group = torch.randint(len(crowd.weight), (wearers, 1))
-    faces, wearings = torch.rand(wearers, FACES).argsort(), torch.rand(wearers, WEARINGS).argsort()
-    enrolled = ENROLLED_WEARINGS[int(torch.randint(len(ENROLLED_WEARINGS), ()))]
-    known, tried = [], []
-    for values in crowd:
-        own = values[group, faces[:, :1], wearings]
-        others = values[group[..., None], faces[:, 1:, None], wearings[:, None, :2], 0]
-        known.append(own[:, :enrolled].flatten(1, 2))
-        tried.append(
-            torch.cat([own[:, enrolled:].flatten(1, 2)[:, :TRIALS], others.flatten(1, 2)], 1)
-        )
-    signature = Signature.of(Moments(*known), enrolled)
-    ratios = comparator(
-        signature.departures(Moments(*tried)), comparator.expectations(signature.traits)
-    )
-    return ratios[:, :TRIALS], ratios[:, TRIALS:]
+def _is_matrix(weights: Tensor) -> bool:
+    return weights.dim() == 2 and min(weights.shape) > 1
 
 
 def _report(stage: str, done: float, total: float | None) -> None:
@@ -71,6 +74,8 @@ def _report(stage: str, done: float, total: float | None) -> None:
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
+    torch.manual_seed(0)
     with Path(sys.argv[1]).open("xb") as out:
-        state = pretrain(GROUPS, STEPS, _report).state_dict()
-        np.savez(out, **{name: weights.half().numpy() for name, weights in state.items()})
+        trained = Comparator()
+        pretrain(trained, draw_styles(STYLES), STEPS, _report)
+        np.savez(out, **{name: each.half().numpy() for name, each in trained.state_dict().items()})

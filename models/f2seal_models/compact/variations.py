@@ -11,6 +11,7 @@ COSINES = torch.cos(torch.outer(torch.arange(BANDS), (torch.arange(BANDS) + 0.5)
 NEPERS = RANGE_DB * math.log(10) / 10  # of power, in one unit of the spectrogram
 BACKGROUND_BELOW = (0.1, 0.8)  # in those units
 NOTE_SLOTS = 12
+EFFORT_SPREAD = 0.05
 
 
 def stretched(mel: Tensor, by: Tensor, rng: torch.Generator) -> Tensor:
@@ -18,6 +19,12 @@ def stretched(mel: Tensor, by: Tensor, rng: torch.Generator) -> Tensor:
     bands = torch.arange(BANDS)
     source = bands * (1 + by) + 0.45 * torch.randn(by.shape, generator=rng)
     return (1 - (source.clamp(0, BANDS - 1)[..., None] - bands).abs()).relu() @ mel
+
+
+def with_other_effort(mel: Tensor, rng: torch.Generator) -> Tensor:
+    """As if shouted or murmured, which tilts the spectrum. Silence stays silent."""
+    tilt = EFFORT_SPREAD * torch.randn(len(mel), 4, generator=rng) @ COSINES[:4]
+    return (mel + tilt[..., None] * (3 * mel.mean(dim=1, keepdim=True)).clamp(max=1)).relu()
 
 
 def in_a_din(mel: Tensor, rng: torch.Generator) -> Tensor:

@@ -6,17 +6,13 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from f2seal.speaker.model import STEPS_PER_BLOCK
-from f2seal_models.compact.comparator import Comparator
+from f2seal_models.compact.face import Face
 from f2seal_models.compact.generator import echo_features, trust
-from f2seal_models.compact.guide import guides
-from f2seal_models.compact.moments import movement, sliding_moments
+from f2seal_models.compact.layout import NEAR, STEP_SLOTS
+from f2seal_models.compact.material import Material
 from f2seal_models.compact.pair import Pair
-from f2seal_models.compact.signals import NEAR, SLOTS_PER_S, bell, smooth
-from f2seal_models.compact.signature import Signature
 from f2seal_models.compact.voice import Voice
-
-STEP_SLOTS = SLOTS_PER_S // STEPS_PER_BLOCK
+from f2seal_models.signals import blur
 
 MOVEMENT_RANGE = 20.0  # of the cue, from unrelated speech (about -12) to the wearer's own
 # Another face also fits the speech less well than the wearer's, which the face cue takes in.
@@ -54,20 +50,22 @@ class Verifier(nn.Module):
         pairs: Sequence[Pair],
         scale: float,
         norms: Norms,
-        guide: Tensor,
-        signature: Signature,
-        comparator: Comparator,
+        face: Face,
         voice: Voice,
     ) -> None:
         super().__init__()
-        self.pairs, self.comparator = nn.ModuleList(pairs), comparator
+        self.pairs = nn.ModuleList(pairs)
         self.listen = [pair.heard_movement for pair in pairs]
-        self.scale, self.norms, self.guide, self.signature = scale, norms, guide, signature
-        self.voice = voice
-        self.expectations = comparator.expectations(signature.traits)
+        self.scale, self.norms, self.face, self.voice = scale, norms, face, voice
 
     def forward(
-        self, movement_seen: Tensor, echo: Tensor, snr_db: Tensor, mel: Tensor, speech: Tensor
+        self,
+        movement_seen: Tensor,
+        echo: Tensor,
+        snr_db: Tensor,
+        mel: Tensor,
+        speech: Tensor,
+        still: Tensor,
     ) -> tuple[Tensor, Tensor]:
         heard = torch.cat([listen(mel) for listen in self.listen], dim=1)
         agreement = (movement_seen * heard).sum(dim=1, keepdim=True) / len(self.listen)
@@ -75,11 +73,9 @@ class Verifier(nn.Module):
         norms = self.norms
         moves = agreement * (MOVEMENT_RANGE / (norms.agreement - norms.chance_agreement))
 
-        moved = movement(echo[:, NEAR], snr_db, speech)
-        windows = sliding_moments(guides(mel, self.guide), moved, STEP_SLOTS)
-        ratio = self.comparator(self.signature.departures(windows), self.expectations)
-        face = ratio.transpose(1, 2) + FACE_FROM_MOVEMENT * (moves - USUAL_MOVEMENT)
-        person = face - self.voice.doubt(mel, speech, norms.voice, STEP_SLOTS)
+        ratio = self.face(Material(echo[:, NEAR], snr_db, mel, speech, still))
+        face = ratio + FACE_FROM_MOVEMENT * (moves - USUAL_MOVEMENT)
+        person = face - self.voice.doubt(mel, speech, norms.voice)
 
-        clarity = nn.functional.avg_pool1d(smooth(trust(snr_db, self.scale), bell(4)), STEP_SLOTS)
+        clarity = nn.functional.avg_pool1d(blur(trust(snr_db, self.scale), 4), STEP_SLOTS)
         return torch.cat([moves, face, person], dim=1), clarity / norms.trust

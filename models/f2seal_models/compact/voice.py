@@ -13,14 +13,15 @@ from f2seal_models.compact.material import Material
 from f2seal_models.compact.moments import sliding_sums
 from f2seal_models.compact.variations import COSINES, in_a_din, stretched
 
-COEFFICIENTS = 24
+COEFFICIENTS = 32
 COMPONENTS = 8
 PIECES, PIECE_SLOTS = 128, 96
-OTHER_THROATS = (0.03, 0.08)  # how far their spectra are stretched along the mel scale
+OTHER_THROATS = (0.04, 0.12)  # how far their spectra are stretched along the mel scale
+OWN_BLUR, OTHERS_BLUR = 0.005, 0.03  # variances: other people differ in more than their throats
 MOST_PER_SLOT = 6.0  # so that a cough cannot outweigh a sentence
-USUAL_SHORTFALL = 1.1  # of the wearer's own ratio, in about one window in ten
-QUIET_LEVEL, EXCUSE_PER_LEVEL = 0.14, 10.0
-MOST_DOUBT = 4.0  # so that a clear face outweighs a cold
+USUAL_SHORTFALL = 1.3  # of the wearer's own ratio, in about one window in ten
+QUIET_LEVEL, EXCUSE_PER_LEVEL = 0.14, 18.0
+MOST_DOUBT = 5.0  # so that a very clear face outweighs a cold
 _TO_CEPSTRA = COSINES[1 : COEFFICIENTS + 1]
 
 
@@ -43,7 +44,7 @@ class Voice:
         spoken = own.speech[:, 0] > 0.9
         mixtures = [
             _fit((_TO_CEPSTRA @ in_a_din(mel, rng)).mT[spoken], blur)
-            for mel, blur in ((own.mel, 0.003), (others, 0.006))
+            for mel, blur in ((own.mel, OWN_BLUR), (others, OTHERS_BLUR))
         ]
         roots, means, weights = (
             torch.tensor(np.stack([getattr(mixture, name) for mixture in mixtures])).float()
@@ -65,12 +66,12 @@ class Voice:
     def usual_ratio(self, wearing: Material) -> float:
         return float((self.log_ratio(wearing.mel) * wearing.speech).sum() / wearing.speech.sum())
 
-    def doubt(self, mel: Tensor, speech: Tensor, usual: float, step_slots: int) -> Tensor:
+    def doubt(self, mel: Tensor, speech: Tensor, usual: float) -> Tensor:
         """From 0 to MOST_DOUBT, in a window around every step. A background excuses some."""
         level = mel.mean(dim=1, keepdim=True)
         heard = (50 * level).clamp(max=1)  # 0 beyond the recording
         rows = [self.log_ratio(mel) * speech, speech, heard * torch.exp(-12 * level), heard]
-        sums = sliding_sums(torch.cat(rows, dim=1), step_slots)
+        sums = sliding_sums(torch.cat(rows, dim=1))
         ratio = (sums[:, :1] + usual) / (sums[:, 1:2] + 1)
         background = -torch.log((sums[:, 2:3] + 0.1) / (sums[:, 3:4] + 0.1)) / 12  # a soft minimum
         excused = USUAL_SHORTFALL + EXCUSE_PER_LEVEL * torch.relu(background - QUIET_LEVEL)

@@ -13,6 +13,7 @@ from f2seal.echo.band import Samples
 from f2seal_models.cases import Case
 from f2seal_models.simulator.forgery import Forger
 from f2seal_models.simulator.geometry import Face
+from f2seal_models.simulator.headset import draw_response
 from f2seal_models.simulator.scenes import dubbed
 from f2seal_models.simulator.sounds import Sound, over, vocoded
 from f2seal_models.simulator.speech import (
@@ -42,6 +43,7 @@ class Twist(StrEnum):
     FAINT_PROBE = "faint probe"
     EXACT_FIT = "exact fit"
     LOOSE_FIT = "loose fit"
+    OTHER_HEADSET = "another headset"
     NOISE = "noise"
     MUSIC = "music"
     TALKER = "second talker"
@@ -139,6 +141,9 @@ class Stage:
             case Twist.GUEST:
                 guest = talk(self.guest, GUEST_S[1] - GUEST_S[0], rng)
                 speech = interrupted(speech, guest, GUEST_S[0])
+            case Twist.OTHER_HEADSET:
+                wearer = replace(wearer, response_db=draw_response(rng))
+                return wearer.stage(case, subject.unseen, seconds, rng, others=subject.others)
             case Twist.FORGED:
                 return self._forger.forge(speech.samples, rng, wearer.conditions)
             case _:

@@ -7,10 +7,10 @@ from onnx import helper, numpy_helper
 
 from f2seal.speaker.front_ends.profiles import FRONT_END
 from f2seal.speaker.model import NETWORK_CONTEXT_BLOCKS
-from f2seal_models.compact.export import to_onnx
 from f2seal_models.f2key.graphs import GeneratorGraph, VerifierGraph
 from f2seal_models.f2key.pictures import SLOTS_PER_S
 from f2seal_models.f2key.trainer import Trainer
+from f2seal_models.onnx_export import to_onnx
 
 MOST_UNROUNDED = 1 << 16  # values in a tensor; this spares every resampler
 

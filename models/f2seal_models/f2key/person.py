@@ -8,7 +8,8 @@ from torch import Tensor
 
 from f2seal.errors import F2SealError
 from f2seal.speaker.features import Features, joined
-from f2seal_models.f2key.pictures import PICTURE_SLOTS, Size, noise_power
+from f2seal_models.f2key.pictures import PICTURE_SLOTS, Size
+from f2seal_models.signals import noise_power
 
 MIN_SPEECH_SHARE = 0.3  # of a picture
 AXES = 4  # a face moves the profiles in few independent ways

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from f2seal.speaker.front_ends.profiles import CHANNELS, KEPT, MEL_BANDS
+from f2seal_models.signals import noise_power
 
 SLOTS_PER_S = 40
 PICTURE_S = 2
@@ -30,10 +31,6 @@ def interpolator() -> Tensor:
     distance = (torch.tensor(CHANNELS)[:, None] - torch.tensor(KEPT)) / KEPT.step
     weights = distance.sinc() * (distance / 3).sinc() * (distance.abs() < 3)
     return weights / weights.sum(dim=1, keepdim=True)
-
-
-def noise_power(snr_db: Tensor) -> Tensor:
-    return (snr_db * -0.2302585).exp()
 
 
 class Size(NamedTuple):

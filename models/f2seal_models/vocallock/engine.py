@@ -12,7 +12,7 @@ from f2seal.probe import PHONE_PROBE, Probe
 from f2seal.progress import Progress
 from f2seal.speaker.features import Features, joined
 from f2seal.speaker.model import SpeakerModel
-from f2seal_models.compact.export import to_onnx
+from f2seal_models.onnx_export import to_onnx
 from f2seal_models.vocallock.calibration import Trial, choose_cues, error_rates
 from f2seal_models.vocallock.ednn import Pretrained
 from f2seal_models.vocallock.graphs import Generator, Verifier, present

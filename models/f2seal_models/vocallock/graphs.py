@@ -4,12 +4,12 @@ import torch
 from torch import Tensor, nn
 
 from f2seal.speaker.front_ends.beats import TAPS
-from f2seal_models.compact.signals import noise_power
+from f2seal_models.signals import blur, noise_power
 from f2seal_models.vocallock.ednn import COEFFICIENTS, Ednn
 from f2seal_models.vocallock.mixture import Person
 from f2seal_models.vocallock.movement import moves_with_speech
 from f2seal_models.vocallock.series import series, trust
-from f2seal_models.vocallock.signals import blur, by_step, cosines
+from f2seal_models.vocallock.signals import by_step, cosines
 from f2seal_models.vocallock.voice import cepstra
 from f2seal_models.vocallock.words import words
 

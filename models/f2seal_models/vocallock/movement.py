@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from f2seal.speaker.spectrogram import BANDS
-from f2seal_models.vocallock.signals import blur
+from f2seal_models.signals import blur
 
 GROUPS = 20  # of neighbouring mel bands
 LAGS, LAG_SLOTS = 5, 4

@@ -11,7 +11,8 @@ import torch
 from torch import Tensor
 
 from f2seal.speaker.front_ends.beats import TAPS
-from f2seal_models.vocallock.signals import blur, delayed
+from f2seal_models.signals import blur
+from f2seal_models.vocallock.signals import delayed
 
 ROWS = 12
 CHANNELS = 7

@@ -1,6 +1,4 @@
-"""Operations on signals of shape (batch, rows, slots), in operators that a checker allows."""
-
-import math
+"""This engine's time grid, and its own operations on signals of shape (batch, rows, slots)."""
 
 import numpy as np
 import torch
@@ -10,18 +8,11 @@ from torch import Tensor, nn
 from f2seal.probe import PHONE_PROBE
 from f2seal.speaker.model import STEPS_PER_BLOCK
 from f2seal.speaker.spectrogram import BANDS
+from f2seal_models.signals import blur
 
 SLOTS_PER_S = PHONE_PROBE.sweeps_per_block
 STEP_SLOTS = SLOTS_PER_S // STEPS_PER_BLOCK
 SYLLABLE_SLOTS = (1.0, 6.0)  # as SDs of bells: what lies between them is about 2 to 7 Hz
-
-
-def blur(signal: Tensor, sigma_slots: float) -> Tensor:
-    """Each row under a bell that reaches twice `sigma_slots`, with zeros beyond the ends."""
-    reach, rows = math.ceil(2 * sigma_slots), int(signal.shape[1])
-    bell = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma_slots) ** 2)
-    weight = torch.tensor(np.tile(bell / bell.sum(), (rows, 1, 1)), dtype=torch.float32)
-    return nn.functional.conv1d(signal, weight, padding=reach, groups=rows)
 
 
 def syllabic(signal: Tensor) -> Tensor:
