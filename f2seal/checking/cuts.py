@@ -9,9 +9,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from f2seal.speaker.findings import Span, SpanFinding, SpeakerFinding, SpeakerStatus
+from f2seal.speaker.findings import (
+    STEPS_PER_BLOCK,
+    Span,
+    SpanFinding,
+    SpeakerFinding,
+    SpeakerStatus,
+)
 from f2seal.speaker.spans import status_of
-from f2seal.wire.leaf import STEPS, Steps
+from f2seal.wire.leaf import Steps
 from f2seal.wire.steps import finding_at, steps_in
 
 
@@ -39,8 +45,8 @@ def _held(span: Span, sealed: list[Steps]) -> Iterator[Span]:
 
     for found, run in groupby(steps_in(span), shown):
         steps = list(run)
-        end_s = min((steps[-1] + 1) / STEPS, span.end_s)
-        part = replace(span, start_s=steps[0] / STEPS, end_s=end_s)
+        end_s = min((steps[-1] + 1) / STEPS_PER_BLOCK, span.end_s)
+        part = replace(span, start_s=steps[0] / STEPS_PER_BLOCK, end_s=end_s)
         if found is not span.finding:
             recomputed = span.recomputed and found is SpanFinding.INCONCLUSIVE
             part = replace(part, finding=found, score=None, recomputed=recomputed)

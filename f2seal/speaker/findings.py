@@ -4,6 +4,8 @@ from enum import StrEnum
 
 from f2seal_formats import frozen
 
+STEPS_PER_BLOCK = 5
+
 
 class SpeakerStatus(StrEnum):
     LIVE = "live"

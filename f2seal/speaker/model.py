@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from f2seal.errors import F2SealError
 from f2seal.probe import Probe
+from f2seal.speaker.findings import STEPS_PER_BLOCK
 from f2seal.wire.cbor import Malformed, expect, expect_map
 
 FRONT_ENDS = {  # each module holds a `FRONT_END`; one that changes takes a new name
@@ -14,7 +15,6 @@ FRONT_ENDS = {  # each module holds a `FRONT_END`; one that changes takes a new 
     "profiles": "f2seal.speaker.front_ends.profiles",
 }
 FEWEST_SWEEPS = {"profiles": 40}  # a second; its memory grows with the square of the period
-STEPS_PER_BLOCK = 5
 NETWORK_CONTEXT_BLOCKS = 3
 CONTEXT_BLOCKS = NETWORK_CONTEXT_BLOCKS + 3  # the spectrogram and the CIR each reach three more
 MAX_CUES = 8

@@ -10,9 +10,10 @@ import numpy as np
 import onnxruntime
 
 from f2seal.speaker.features import Features, joined
+from f2seal.speaker.findings import STEPS_PER_BLOCK
 from f2seal.speaker.front_end import Signal, load_front_end
 from f2seal.speaker.graph import Shape, UnsafeGraph, vet
-from f2seal.speaker.model import NETWORK_CONTEXT_BLOCKS, STEPS_PER_BLOCK, SpeakerModel
+from f2seal.speaker.model import NETWORK_CONTEXT_BLOCKS, SpeakerModel
 from f2seal.speaker.scores import CUE_STEPS, QUIETEST_DB, SHARE_STEPS
 from f2seal.speaker.spectrogram import BANDS
 

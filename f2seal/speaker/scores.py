@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from f2seal.errors import F2SealError
-from f2seal.speaker.model import STEPS_PER_BLOCK
+from f2seal.speaker.findings import STEPS_PER_BLOCK
 
 STEP_S = 1 / STEPS_PER_BLOCK
 SHARE_STEPS = 32  # in a speech share or a clarity of 1

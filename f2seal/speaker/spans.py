@@ -7,8 +7,14 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from operator import itemgetter
 
-from f2seal.speaker.findings import Span, SpanFinding, SpeakerFinding, SpeakerStatus
-from f2seal.speaker.model import STEPS_PER_BLOCK, Cue, SpeakerModel
+from f2seal.speaker.findings import (
+    STEPS_PER_BLOCK,
+    Span,
+    SpanFinding,
+    SpeakerFinding,
+    SpeakerStatus,
+)
+from f2seal.speaker.model import Cue, SpeakerModel
 from f2seal.speaker.scores import STEP_S, read_steps, spoken_share
 
 MIN_SPEECH_SHARE = 0.2  # of a step, below which it is silence

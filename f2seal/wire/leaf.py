@@ -3,7 +3,7 @@
 import struct
 from typing import NamedTuple
 
-from f2seal.speaker.findings import Attestation
+from f2seal.speaker.findings import STEPS_PER_BLOCK, Attestation
 from f2seal.wire.cbor import Malformed
 from f2seal_formats import frozen
 
@@ -11,7 +11,6 @@ SALT_BYTES = 16
 ANCHOR_BYTES = 64
 MAX_EVIDENCE_BYTES = 1900
 MAX_SCORE_BYTES = 256
-STEPS = 5  # to a block
 
 # Index, salt, block hash, block size, anchor offset, live and not-live steps; then the sizes of
 # anchor, evidence and score.
@@ -71,7 +70,7 @@ class Leaf:
         score_at = evidence_at + evidence
         if score_at + score != len(data):
             raise Malformed(f"the parts of leaf {index} do not add up to its size")
-        if live & not_live or (live | not_live) >> STEPS:
+        if live & not_live or (live | not_live) >> STEPS_PER_BLOCK:
             raise Malformed(f"the steps of leaf {index} contradict each other")
         attested = evidence or score
         return cls(

@@ -15,8 +15,8 @@ from f2seal.echo.band import Band, Samples, carries
 from f2seal.probe import PHONE_PROBE
 from f2seal.progress import reported_blocks, unreported
 from f2seal.speaker.features import Features, capture_features
+from f2seal.speaker.findings import STEPS_PER_BLOCK
 from f2seal.speaker.front_end import load_front_end
-from f2seal.speaker.model import STEPS_PER_BLOCK
 from f2seal.speaker.scores import spoken_share
 from f2seal_formats import FormatError, open_audio, to_float
 

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from f2seal.speaker.findings import SpeakerStatus
+from f2seal.speaker.findings import STEPS_PER_BLOCK, SpeakerStatus
 from f2seal.speaker.front_end import Signal
-from f2seal.speaker.model import STEPS_PER_BLOCK, Cue, ErrorRate
+from f2seal.speaker.model import Cue, ErrorRate
 from f2seal.speaker.networks import score_bytes
 from f2seal.speaker.spans import judge_by
 from f2seal_models.cases import Case

@@ -4,9 +4,10 @@ from random import Random
 
 from f2seal import Span, SpanFinding, SpeakerFinding, SpeakerStatus
 from f2seal.checking.cuts import held_to_sealed_steps
-from f2seal.speaker.model import STEPS_PER_BLOCK, Cue
+from f2seal.speaker.findings import STEPS_PER_BLOCK
+from f2seal.speaker.model import Cue
 from f2seal.speaker.spans import judge_by
-from f2seal.wire.leaf import STEPS, Steps
+from f2seal.wire.leaf import Steps
 from f2seal.wire.steps import steps_in, steps_of
 
 CUES = [Cue("voice", live=0.3, live_margin=1, not_live=-0.3, not_live_margin=1, switch_cost=3)]
@@ -18,17 +19,16 @@ def interview(random):
     for turn in range(6):
         mean = -1 if turn % 2 else 2
         for _ in range(random.randint(2, 12)):
-            steps = [(32 * (random.random() < 0.85), random.gauss(mean, 2)) for _ in range(STEPS)]
+            steps = [
+                (32 * (random.random() < 0.85), random.gauss(mean, 2))
+                for _ in range(STEPS_PER_BLOCK)
+            ]
             yield bytes(code % 256 for speech, c in steps for code in (speech, -26, 32, int(4 * c)))
 
 
 def steps_shown(finding, wanted, first_block=0):
     spans = (span for span in finding.spans if span.finding is wanted)
-    return {first_block * STEPS + step for span in spans for step in steps_in(span)}
-
-
-def test_a_leaf_has_the_steps_of_the_examination():
-    assert STEPS == STEPS_PER_BLOCK
+    return {first_block * STEPS_PER_BLOCK + step for span in spans for step in steps_in(span)}
 
 
 def test_no_cut_shows_a_step_live_or_not_live_that_the_whole_did_not():

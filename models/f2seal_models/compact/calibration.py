@@ -9,8 +9,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from f2seal.speaker.findings import SpeakerStatus
-from f2seal.speaker.model import STEPS_PER_BLOCK, Cue, ErrorRate
+from f2seal.speaker.findings import STEPS_PER_BLOCK, SpeakerStatus
+from f2seal.speaker.model import Cue, ErrorRate
 from f2seal.speaker.scores import spoken_share
 from f2seal_models.cases import Case
 from f2seal_models.compact.generator import trust

@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, randn
 
 from f2seal.echo.cir import STILL_BANDS, WEAK_BIN_FLOOR
+from f2seal_models.compact.gestures import between, log_between
 from f2seal_models.compact.layout import GAIN, PARTS
 from f2seal_models.compact.moments import CHANNELS, GUIDES, Moments
 from f2seal_models.compact.styles import (
@@ -26,8 +27,6 @@ from f2seal_models.compact.styles import (
     Layout,
     Styles,
     Talk,
-    between,
-    log_between,
 )
 from f2seal_models.simulator.geometry import FOCUS_MM
 

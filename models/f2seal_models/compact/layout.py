@@ -1,6 +1,6 @@
 """The time grid and the rows of the echo that this engine reads."""
 
-from f2seal.speaker.model import STEPS_PER_BLOCK
+from f2seal.speaker.findings import STEPS_PER_BLOCK
 
 SLOTS_PER_S = 40
 STEP_SLOTS = SLOTS_PER_S // STEPS_PER_BLOCK

@@ -5,13 +5,24 @@ worked out once, here, and `crowd` makes any number of faces from them by drawin
 """
 
 import math
-from functools import cache
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn, randn
 
 from f2seal.echo.band import SOUND_M_PER_S
+from f2seal_models.compact.gestures import (
+    JITTER,
+    MOOD,
+    PHRASE,
+    SYLLABLE,
+    between,
+    draw_gestures,
+    draw_loadings,
+    draw_unspoken,
+    log_between,
+    wander,
+)
 from f2seal_models.compact.layout import PARTS
 from f2seal_models.compact.moments import GUIDES, WINDOW_SLOTS, at_syllable_pace, without_trend
 from f2seal_models.signals import blur
@@ -23,8 +34,6 @@ MOVING = int(CARRIED_BY.any(axis=1).sum())  # the first reflectors; the others k
 SOURCES = 2 * MOVING + PARTS + 1  # cosines, sines, noise, and what an automatic gain follows
 CARRIER_HZ = 17_500
 RADIANS_PER_MM_HZ = 2 * math.pi / (1000 * SOUND_M_PER_S)
-GESTURES = 4
-JITTER, QUICK, SYLLABLE, PHRASE, MOOD = 1.2, 1.9, 3.0, 8.0, 30.0  # time scales, in slots
 STORED_TIMES = 100  # so that the covariances fit half precision
 
 
@@ -60,34 +69,25 @@ def draw_styles(count: int) -> Styles:
     )
 
 
-def between(low: float, high: float, *shape: int) -> Tensor:
-    return torch.rand(shape) * (high - low) + low
-
-
-def log_between(low: float, high: float, *shape: int) -> Tensor:
-    return between(math.log(low), math.log(high), *shape).exp()
-
-
 def _talk(layout: Layout) -> Talk:
     joined = int(torch.randint(2, 7, ()))  # windows in a long stretch
     stretch = torch.cat([torch.arange(LONG).repeat_interleave(joined), LONG + torch.arange(SHORT)])
     items, short = FACES * len(stretch), (stretch >= LONG).repeat(FACES)[:, None, None]
-    talking = torch.sigmoid(4 * _wander(items, 1, PHRASE) + between(1, 5))
-    gestures, guides = _gestures(talking)
+    talking = torch.sigmoid(4 * wander(items, 1, PHRASE) + between(1, 5))
+    gestures, guides = draw_gestures(talking)
     # Guides are fitted to the enrolment, and so follow later speech less well.
-    guides += short * between(0, 1, GUIDES, 1) * _wander(items, GUIDES, SYLLABLE)
+    guides += short * between(0, 1, GUIDES, 1) * wander(items, GUIDES, SYLLABLE)
 
-    drives = torch.cat([gestures, _unspoken(items)], dim=1).unflatten(0, (FACES, -1))
+    drives = torch.cat([gestures, draw_unspoken(items)], dim=1).unflatten(0, (FACES, -1))
     turn = (_radians_per_drive(layout)[:, stretch] @ drives).flatten(0, 1)
     turning = torch.cat([turn.cos(), turn.sin()], dim=1)
 
-    bursts = _wander(items, 1, JITTER) * between(1, 2) + randn(items, 1, 1) * between(0.2, 1)
-    noise = (log_between(2e-5, 5e-4) + log_between(3e-5, 8e-4) * talking * bursts.exp()).clamp(
-        max=1
-    )
-    loudness = talking * (1 + 0.4 * gestures[:, :1] + 0.3 * _wander(items, 1, PHRASE))
-    gain = blur(loudness.roll(int(between(1, 8)), 2), 3) + 0.3 * _wander(items, 1, MOOD)
-    sources = torch.cat([turning, _wander(items, PARTS, 0) * noise.sqrt(), gain], dim=1)
+    bursts = wander(items, 1, JITTER) * between(1, 2) + randn(items, 1, 1) * between(0.2, 1)
+    floor, leakage = log_between(2e-5, 5e-4), log_between(3e-5, 8e-4)
+    noise = (floor + leakage * talking * bursts.exp()).clamp(max=1)
+    loudness = talking * (1 + 0.4 * gestures[:, :1] + 0.3 * wander(items, 1, PHRASE))
+    gain = blur(loudness.roll(int(between(1, 8)), 2), 3) + 0.3 * wander(items, 1, MOOD)
+    sources = torch.cat([turning, wander(items, PARTS, 0) * noise.sqrt(), gain], dim=1)
     lasts = torch.where(short, between(0.15, 1.9, items, 1, 1), 1) * WINDOW_SLOTS
     echo = at_syllable_pace(
         sources, noise, ((talking > 0.5) & (torch.arange(WINDOW_SLOTS) < lasts)).float()
@@ -108,46 +108,6 @@ def _talk(layout: Layout) -> Talk:
     )
 
 
-@cache
-def _smooth_noise(slots: float) -> Tensor:
-    noise = randn(1, 1, 1_000_000, generator=torch.Generator().manual_seed(round(10 * slots)))
-    noise = (blur(noise, slots) if slots else noise)[0, 0]
-    return (noise / noise.std()).unfold(0, WINDOW_SLOTS, 1)
-
-
-def _wander(items: int, channels: int, slots: float) -> Tensor:
-    pool = _smooth_noise(slots)
-    return pool[torch.randint(len(pool), (items, channels))]
-
-
-def _gestures(talking: Tensor) -> tuple[Tensor, Tensor]:
-    """Opening, spreading, jaw against lip, and upper lip; and what the speech tells of them."""
-    items, pace = len(talking), between(0, math.pi / 2)
-
-    def articulation(rows: int) -> Tensor:
-        return (
-            _wander(items, rows, QUICK) * pace.cos() + _wander(items, rows, SYLLABLE) * pace.sin()
-        )
-
-    gestures = 1.8 * torch.tanh(0.6 * articulation(GESTURES) + between(-0.3, 0.5))
-    gestures += (torch.rand(GESTURES) * torch.tensor([1.5, 0, 1, 0]))[:, None]
-    vigour = randn(items, GESTURES, 1) * between(0.05, 0.3)
-    gestures *= talking * (vigour + randn(items, 1, 1) * between(0.05, 0.35)).exp()
-    audible = torch.cat([between(0.4, 0.92, 1, 1), between(0.1, 0.75, GUIDES - 1, 1)])
-    guides = (gestures / gestures.std(dim=(0, 2), keepdim=True))[:, :GUIDES] * audible
-    return gestures, guides + articulation(GUIDES) * (0.8 * talking + 0.3) * (1 - audible**2).sqrt()
-
-
-def _unspoken(items: int) -> Tensor:
-    """Movement that has nothing to do with the words, in millimetres."""
-    kinds = [
-        _wander(items, 4, MOOD) * log_between(0.3, 3.5),
-        _wander(items, 3, PHRASE) * log_between(0.1, 1.2),
-        _wander(items, 5, JITTER) * log_between(0.05, 0.3),
-    ]
-    return torch.cat(kinds, dim=1)
-
-
 def _layout() -> Layout:
     strangeness = between(-0.3, 1.3).clamp(0.1, 1)
     kin = torch.tensor(REST_MM).float() * (1 + strangeness * between(-0.1, 0.1))
@@ -163,23 +123,7 @@ def _layout() -> Layout:
 
 def _radians_per_drive(layout: Layout) -> Tensor:
     """How far each kind of movement turns each echo: (FACES, stretches, MOVING, kinds)."""
-    points = CARRIED_BY.shape[1]
-    moves = torch.zeros(GESTURES, points, 3)
-    moves[0, :, 2] = torch.tensor([0.15, -1, -0.25, -0.25, -0.6, -0.08, -0.08])
-    moves[0, [1, 4], 0] = -between(-0.1, 0.4).clamp(min=0)
-    moves[1, :, 1] = torch.tensor([0, 0, 0.3, -0.3, 0, 0.1, -0.1])
-    moves[1, :4, 0] = -between(0, 0.4)
-    moves[2, :, 2] = torch.tensor([0, 0.3, 0, 0, -0.2, 0, 0])
-    moves[3, :, 2] = torch.tensor([0.25, 0, 0.15, 0.15, 0, 0, 0])
-    moves = moves * (0.3 * randn(GESTURES, points, 1)).exp()
-    moves = (moves + randn(GESTURES, points, 3) * between(0.02, 0.12)) * log_between(1.5, 5.5)
-    ways = 0.5 * randn(12, points, 3) * torch.cat([torch.rand(1), torch.ones(2)])
-    spread = between(-0.05, 0.3).clamp(min=0)
-    manner = torch.eye(3) + 0.4 * spread * randn(FACES, points, 3, 3)
-    manner = manner * (spread * randn(FACES, points, 1, 3)).exp()
-    carried = torch.tensor(CARRIED_BY[:MOVING]).float()
-    loadings = torch.einsum("gpa,fpba,rp->frgb", torch.cat([moves, ways]), manner, carried)
-
+    loadings = draw_loadings(FACES)[:, :MOVING]
     places = layout.kin_mm[:MOVING] + 4.5 * randn(FACES, 1, MOVING, 3)
     lengthening = sum(
         nn.functional.normalize(places - at - 2 * randn(FACES, LONG + SHORT, 1, 3), dim=3)

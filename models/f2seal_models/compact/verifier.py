@@ -46,12 +46,7 @@ class Verifier(nn.Module):
     """Three cues: does the face move with this speech, is it the wearer's, and is the voice too?"""
 
     def __init__(
-        self,
-        pairs: Sequence[Pair],
-        scale: float,
-        norms: Norms,
-        face: Face,
-        voice: Voice,
+        self, pairs: Sequence[Pair], scale: float, norms: Norms, face: Face, voice: Voice
     ) -> None:
         super().__init__()
         self.pairs = nn.ModuleList(pairs)

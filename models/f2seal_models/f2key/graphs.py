@@ -4,8 +4,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from f2seal.speaker.findings import STEPS_PER_BLOCK
 from f2seal.speaker.front_ends.profiles import KEPT, MEL_BANDS, mel_edges_hz
-from f2seal.speaker.model import NETWORK_CONTEXT_BLOCKS, STEPS_PER_BLOCK
+from f2seal.speaker.model import NETWORK_CONTEXT_BLOCKS
 from f2seal.speaker.spectrogram import BANDS, MEL
 from f2seal_models.f2key.person import MIN_SPEECH_SHARE, Person
 from f2seal_models.f2key.pictures import (

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from f2seal.errors import F2SealError
-from f2seal.speaker.findings import SpeakerStatus
+from f2seal.speaker.findings import STEPS_PER_BLOCK, SpeakerStatus
 from f2seal.speaker.front_end import Signal
-from f2seal.speaker.model import STEPS_PER_BLOCK, Cue, ErrorRate
+from f2seal.speaker.model import Cue, ErrorRate
 from f2seal_models.rates import NEVER, held_out_status
 
 SHORT_S, AMPLE_S = 4.0, 22.0  # of speech at enrolment

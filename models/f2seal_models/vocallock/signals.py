@@ -6,7 +6,7 @@ from scipy import fft
 from torch import Tensor, nn
 
 from f2seal.probe import PHONE_PROBE
-from f2seal.speaker.model import STEPS_PER_BLOCK
+from f2seal.speaker.findings import STEPS_PER_BLOCK
 from f2seal.speaker.spectrogram import BANDS
 from f2seal_models.signals import blur
 
