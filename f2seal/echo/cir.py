@@ -22,7 +22,7 @@ FACE_TAPS = range(-2, 6)  # in cells after the direct path; 7.6 cm each for the 
 REFERENCE_REACH_S = 1.5
 REFERENCE_BLOCKS = 2
 NOISE_TAPS = 24
-STILL_BANDS = 8
+COLOUR_BANDS = 8
 WEAK_BIN_FLOOR = 0.02  # keeps a notch in the response from amplifying noise
 CLEAN_NOISE = 1e-3  # sweeps cleaner than this weigh alike in the reference
 TINY = 1e-18
@@ -36,14 +36,14 @@ class Cir:
         which that empties, holds the natural log of the gain instead.
     noise: float32 (slots,). The power in one empty tap, from 0 to 1; 1 where there is no sweep.
         Speech that leaks into the band fills every tap, a face only the near ones.
-    still: float32 (slots,). The colour of the mean response that was divided out: the log of one
-        band's power over that of all. The slots take the STILL_BANDS in turn, from the lowest.
+    colour: float32 (slots,). That of the mean response that was divided out: the log of one
+        band's power over that of all. The slots take the COLOUR_BANDS in turn, from the lowest.
     """
 
     lock: Lock
     taps: Spectra
     noise: NDArray[np.float32]
-    still: NDArray[np.float32]
+    colour: NDArray[np.float32]
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ def _within_reach(first: int, slots: int, total: int) -> NDArray[np.float32]:
 
 @lru_cache(maxsize=4)
 def _bands_in_turn(slots: int, cells: int) -> NDArray[np.float32]:
-    within = np.arange(cells) * STILL_BANDS // cells == np.arange(slots)[:, None] % STILL_BANDS
+    within = np.arange(cells) * COLOUR_BANDS // cells == np.arange(slots)[:, None] % COLOUR_BANDS
     return np.asarray(within / np.maximum(within.sum(axis=1, keepdims=True), 1), np.float32)
 
 

@@ -89,10 +89,9 @@ class Networks:
             inputs = {name: rows[None] for name, rows in joined(window).items()}
             generated = self._generator.run(inputs)
             verified = self._verifier.run(generated | inputs)
-            cues, clarity = (
-                np.nan_to_num(verified["cues"][0]),
-                np.nan_to_num(verified["clarity"][0]),
-            )
+            sound = np.isfinite(verified["cues"][0]).all(axis=0)  # or the step is not judged
+            cues = np.nan_to_num(verified["cues"][0])
+            clarity = np.nan_to_num(verified["clarity"][0]) * sound
             inferred = generated["inferred"][0]
         for index in range(NETWORK_CONTEXT_BLOCKS, blocks - NETWORK_CONTEXT_BLOCKS):
             if (block := window[index]) is not None:

@@ -226,9 +226,9 @@ def test_the_still_echo_keeps_its_colour_band_by_band_at_any_gain():
         np.fft.rfft(flat) * np.exp(np.clip(hz - 17_500, -2500, 2500) / 9000)
     )
     before, after = (
-        FRONT_END.echo_inputs(quantise(front_end(samples)[2]))["still"].reshape(5, 8)
+        FRONT_END.echo_inputs(quantise(front_end(samples)[2]))["colour"].reshape(5, 8)
         for samples in (flat, tilted)
     )
     change = after - before
-    assert np.diff(change) == pytest.approx(2 * 595 / 9000, abs=0.07)  # a band is 595 Hz wide
+    assert np.diff(change) == pytest.approx(2 * 560 / 9000, abs=0.07)  # a band is 560 Hz wide
     assert change[:, -1] - change[:, 0] == pytest.approx(0.88, abs=0.1)

@@ -1,4 +1,4 @@
-"""The `compact` engine's evidence: a few taps of the moving CIR, the still echo, and the noise."""
+"""The `compact` engine's evidence: a few taps of the moving CIR, its colour, and the noise."""
 
 from collections.abc import Iterator
 
@@ -17,7 +17,7 @@ _EXPANDED = np.sinh(_CODES / np.float32(STEPS_PER_NEPER)) * np.float32(KNEE)
 
 def rows_of(taps: range) -> dict[str, int]:
     """The inputs, in the order of the evidence's columns. Each tap is a complex number."""
-    return {"echo": 2 * len(taps), "still": 1, "snr_db": 1}
+    return {"echo": 2 * len(taps), "colour": 1, "snr_db": 1}
 
 
 def derive(locked: Locked, band: Band, nonce: bytes | None) -> Iterator[Evidence]:
@@ -28,7 +28,7 @@ def quantise(cir: Cir) -> Evidence:
     parts = np.arcsinh(cir.taps.view(np.float32) / KNEE) * STEPS_PER_NEPER
     below_db = -10 * np.log10(np.maximum(cir.noise, 1e-6))
     codes = np.clip(
-        np.rint(np.column_stack([parts, cir.still * STEPS_PER_NEPER, below_db])), -127, 127
+        np.rint(np.column_stack([parts, cir.colour * STEPS_PER_NEPER, below_db])), -127, 127
     )
     return Evidence(cir.lock, codes.astype(np.int8))
 
@@ -41,7 +41,7 @@ def taps_of(evidence: Evidence) -> Spectra:
 def inputs(evidence: Evidence) -> Inputs:
     return {
         "echo": taps_of(evidence).view(np.float32).T,
-        "still": np.divide(evidence.codes[None, :, -2], STEPS_PER_NEPER, dtype=np.float32),
+        "colour": np.divide(evidence.codes[None, :, -2], STEPS_PER_NEPER, dtype=np.float32),
         "snr_db": evidence.codes[None, :, -1].astype(np.float32),
     }
 

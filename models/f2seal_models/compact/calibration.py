@@ -80,7 +80,7 @@ def held_out_clips(
         echo = material.as_evidence()
         seen, _ = generators(echo, material.snr_db)
         cues, clarity = verifier(
-            seen, echo, material.snr_db, material.mel, material.speech, material.still
+            seen, echo, material.snr_db, material.mel, material.speech, material.colour
         )
         for first in range(0, wearing.slots // SLOTS_PER_S // CLIP_S * steps, steps):
             part = slice(first, first + steps)

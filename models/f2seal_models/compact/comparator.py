@@ -17,6 +17,9 @@ WIDTH = 160
 WEIGHTS = "comparator.npz"
 STIFFNESS = (-3.0, -1.0, 1.0)  # logs of the cost of reaching along the wearings' differences
 UNIT = 20.0  # of squared distance
+NEAR_ENOUGH = 0.01  # in those units
+SHARPNESS = 4  # of the soft minimum
+BLEND_SHARE = 0.7
 
 
 class Expectations(NamedTuple):
@@ -79,12 +82,12 @@ class Comparator(nn.Module):
         for solver in expected.solvers:
             blend = overlaps @ solver
             distances += [size - _dot(blend, overlaps), _dot(blend, blend)]
-        to_each = (torch.relu(size - 2 * overlaps + expected.sizes) + 0.01).log()
-        to_nearest = -(-4 * to_each).exp().mean(dim=2, keepdim=True).log() / 4
-        unexplained = departure - 0.7 * blend @ expected.wearings
+        to_each = (torch.relu(size - 2 * overlaps + expected.sizes) + NEAR_ENOUGH).log()
+        to_nearest = -(-SHARPNESS * to_each).exp().mean(dim=2, keepdim=True).log() / SHARPNESS
+        unexplained = departure - BLEND_SHARE * blend @ expected.wearings  # the stiffest blend
         evidence = [
             torch.log(1 + unexplained * unexplained) + unexplained * expected.slope,
-            (torch.relu(torch.cat(distances, dim=2)) + 0.01).log(),
+            (torch.relu(torch.cat(distances, dim=2)) + NEAR_ENOUGH).log(),
             to_each.mean(dim=2, keepdim=True),
             to_nearest,
             marks[:, :, -QUALITIES:],

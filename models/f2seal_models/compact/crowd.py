@@ -11,7 +11,7 @@ from functools import cache
 import torch
 from torch import Tensor, randn
 
-from f2seal.echo.cir import STILL_BANDS, WEAK_BIN_FLOOR
+from f2seal.echo.cir import COLOUR_BANDS, WEAK_BIN_FLOOR
 from f2seal_models.compact.gestures import between, log_between
 from f2seal_models.compact.layout import GAIN, PARTS
 from f2seal_models.compact.moments import CHANNELS, GUIDES, Moments
@@ -32,9 +32,10 @@ from f2seal_models.simulator.geometry import FOCUS_MM
 
 TRIED = 3  # new wearings of each face
 REPLACED_SHARE = 0.08  # of those are with another headset, so that a new one accuses nobody
-FREQUENCIES = 2 * STILL_BANDS
+FREQUENCIES = 2 * COLOUR_BANDS
 _ACROSS = (torch.arange(FREQUENCIES) + 0.5) / FREQUENCIES
-_HZ = CARRIER_HZ + (_ACROSS - 0.5) * 4560
+BAND_HZ = 4560  # about what the front end keeps of the default probe
+_HZ = CARRIER_HZ + (_ACROSS - 0.5) * BAND_HZ
 _TO_TAPS = torch.exp(2j * math.pi * torch.outer(torch.arange(-1, 3), _ACROSS - 0.5)) / FREQUENCIES
 _FAINT = torch.arange(len(FOCUS_MM)) >= 5  # all but the lips and the jaw may be missing
 
@@ -146,7 +147,7 @@ def _front_end(phasors: Tensor, response: Tensor, talk: Talk) -> Moments:
         whole @ sources.float() @ whole.mT / STORED_TIMES,
         weight,
         noise * (level * (inverse / unit).square()).mean(dim=3),
-        (level.unflatten(3, (STILL_BANDS, -1)).mean(dim=4) + WEAK_BIN_FLOOR).log(),
+        (level.unflatten(3, (COLOUR_BANDS, -1)).mean(dim=4) + WEAK_BIN_FLOOR).log(),
     )
 
 

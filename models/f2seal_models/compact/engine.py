@@ -136,7 +136,7 @@ def _calibrated(
     example = materials[0].pieces(torch.arange(SLOTS_PER_S)[None])
     echo = {"echo": example.as_evidence(), "snr_db": example.snr_db}
     everything = {"movement": generators(*echo.values())[0], **echo}
-    everything |= {"mel": example.mel, "speech": example.speech, "still": example.still}
+    everything |= {"mel": example.mel, "speech": example.speech, "colour": example.colour}
     return SpeakerModel(
         wearer=wearer,
         engine=NAME,

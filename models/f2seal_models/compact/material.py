@@ -24,7 +24,7 @@ class Material:
     snr_db: Tensor
     mel: Tensor
     speech: Tensor
-    still: Tensor
+    colour: Tensor
 
     @classmethod
     def of(cls, blocks: Sequence[Features]) -> "Material":

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from f2seal.echo.cir import STILL_BANDS
+from f2seal.echo.cir import COLOUR_BANDS
 from f2seal_models.compact.layout import GAIN, PARTS, STEP_SLOTS
+from f2seal_models.compact.material import Material
 from f2seal_models.signals import blur, noise_power, smooth
 
 GUIDES = 2  # movements predicted from the speech
@@ -19,7 +20,7 @@ CHANNELS = GUIDES + PARTS
 FAST_SLOTS, SLOW_SLOTS = 1.0, 10.0
 CLEAN_NOISE = 2e-3  # a sweep with this much noise counts half
 MOST_GAIN = 0.7  # nepers; beyond this it is the microphone's gain, and not the face
-WINDOW_SLOTS = 200
+WINDOW_SLOTS = 200  # with the reach of the guides, this is all the context that a score may have
 
 
 class Moments(NamedTuple):
@@ -28,7 +29,7 @@ class Moments(NamedTuple):
     covariance: Tensor  # (..., CHANNELS, CHANNELS)
     weight: Tensor  # how many clean sweeps with speech it rests on
     noise: Tensor
-    still: Tensor  # (..., STILL_BANDS): the log of the still echo's power
+    colour: Tensor  # (..., COLOUR_BANDS): the log of the still echo's power
 
 
 class Movement(NamedTuple):
@@ -60,14 +61,14 @@ def without_trend(signal: Tensor) -> Tensor:
     return signal - blur(signal, SLOW_SLOTS)
 
 
-def whole_moments(guides: Tensor, echo: Movement, still: Tensor) -> Moments:
+def whole_moments(guides: Tensor, echo: Movement, heard: Material) -> Moments:
     """For one recording, as one window."""
-    return _moments(_summands(guides, echo, still).sum(dim=2, keepdim=True))
+    return _moments(_summands(guides, echo, heard).sum(dim=2, keepdim=True))
 
 
-def sliding_moments(guides: Tensor, echo: Movement, still: Tensor) -> Moments:
+def sliding_moments(guides: Tensor, echo: Movement, heard: Material) -> Moments:
     """For one recording, a window around every step."""
-    return _moments(_around_each_step(_summands(guides, echo, still)))
+    return _moments(_around_each_step(_summands(guides, echo, heard)))
 
 
 def sliding_sums(rows: Tensor) -> Tensor:
@@ -83,13 +84,13 @@ def _around_each_step(steps: Tensor) -> Tensor:
     return smooth(steps, torch.ones((WINDOW_SLOTS // STEP_SLOTS - 2) | 1))
 
 
-def _summands(guides: Tensor, echo: Movement, still: Tensor) -> Tensor:
-    """(1, rows, steps). A step has one slot for each band of the still echo."""
+def _summands(guides: Tensor, echo: Movement, heard: Material) -> Tensor:
+    """(1, rows, steps)."""
     both = torch.cat([guides, echo.parts], dim=1)
     products = ((both * echo.weight).reshape(CHANNELS, 1, -1) * both).reshape(1, CHANNELS**2, -1)
+    swept = echo.weight * heard.snr_db.clamp(0, 1)  # a slot with no sweep has no colour
     bands = [
-        rows.reshape(1, -1, STILL_BANDS).transpose(1, 2)
-        for rows in (still * echo.weight, echo.weight)
+        rows.reshape(1, -1, COLOUR_BANDS).transpose(1, 2) for rows in (heard.colour * swept, swept)
     ]
     return torch.cat([_by_step(torch.cat([products, echo.weight, echo.noise], dim=1)), *bands], 1)
 
@@ -99,5 +100,5 @@ def _moments(sums: Tensor) -> Moments:
     weight = windows[:, :, cells : cells + 1] + 1
     covariance = (windows[:, :, :cells] / weight).reshape(1, -1, CHANNELS, CHANNELS)
     noise = (windows[:, :, cells + 1 : cells + 2] + 1e-3) / weight
-    still = windows[:, :, cells + 2 : -STILL_BANDS] / (windows[:, :, -STILL_BANDS:] + 1e-3)
-    return Moments(covariance, weight.reshape(1, -1), noise.reshape(1, -1), still)
+    colour = windows[:, :, cells + 2 : -COLOUR_BANDS] / (windows[:, :, -COLOUR_BANDS:] + 1e-3)
+    return Moments(covariance, weight.reshape(1, -1), noise.reshape(1, -1), colour)

@@ -12,15 +12,16 @@ from torch import Tensor, nn
 from f2seal.progress import Progress
 from f2seal_models.compact.comparator import Comparator
 from f2seal_models.compact.crowd import TRIED, draw_crowd
+from f2seal_models.compact.face import MOST_WEARINGS
 from f2seal_models.compact.muon import Muon
 from f2seal_models.compact.signature import Signature
 from f2seal_models.compact.styles import Styles, draw_styles
 
 STYLES = 7000
 STEPS = 13_000
-GROUPS = 160  # in a lesson
+LESSON_GROUPS = 160
 USES, LESSONS_KEPT = 3, 400  # drawing a lesson takes about as long as learning from it
-ENROLLED_WEARINGS = (1, 2, 3, 3, 4, 4, 4, 4, 4, 5, 8)
+ENROLLED_WEARINGS = (1, 2, 3, 3, 4, 4, 4, 4, 4, 5, MOST_WEARINGS)
 LEARNING_RATE = 3e-3
 
 
@@ -53,7 +54,7 @@ def pretrain(comparator: Comparator, styles: Styles, steps: int, progress: Progr
         progress("Training", step, steps)
         if not step % USES or len(lessons) < LESSONS_KEPT:
             wearings = ENROLLED_WEARINGS[int(torch.randint(len(ENROLLED_WEARINGS), ()))]
-            lessons.append(Lesson.draw(styles, GROUPS, wearings))
+            lessons.append(Lesson.draw(styles, LESSON_GROUPS, wearings))
         same, other = lessons[int(torch.randint(len(lessons), ()))].ratios(comparator)
         comparator.zero_grad()
         (nn.functional.softplus(-same) + nn.functional.softplus(other)).mean().backward()

@@ -5,18 +5,17 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from f2seal.echo.cir import STILL_BANDS
+from f2seal.echo.cir import COLOUR_BANDS
 from f2seal_models.compact.layout import FACE_PARTS, GAIN, PARTS
 from f2seal_models.compact.moments import CHANNELS, GUIDES, Moments
 
 _PAIRS = torch.triu_indices(CHANNELS, CHANNELS, 1)
 _FACE_ALONE = [GUIDES + part for part in FACE_PARTS]
 QUALITIES = 2  # the last of the marks: how much a window holds, and how noisy it is
-MARKS = _PAIRS.shape[1] + CHANNELS + STILL_BANDS + QUALITIES
+MARKS = _PAIRS.shape[1] + CHANNELS + COLOUR_BANDS + QUALITIES
 TRAITS = 3
 RIDGE = 0.012
 AMPLE_WEIGHT = 400.0  # about 15 s of talk; more tells no more of one wearing
-MANY_WEARINGS = 8
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,7 @@ class Signature:
     """Of a batch of wearers. Every tensor is (batch, 1, ...), to broadcast over windows."""
 
     scaling: Tensor  # to guides in order of use, and an echo of standard size
-    still: Tensor
+    colour: Tensor
     log_noise: Tensor
     traits: Tensor
 
@@ -39,25 +38,25 @@ class Signature:
         traits = [
             (power.log() + 5) / 2,
             (power.log() - log_noise - 3) / 2,
-            torch.full_like(power, min(wearings.noise.shape[1], MANY_WEARINGS)).log() - 1,
+            torch.full_like(power, wearings.noise.shape[1]).log() - 1,
         ]
-        return cls(scaling, wearings.still.mean(1, keepdim=True), log_noise, torch.cat(traits, 2))
+        return cls(scaling, wearings.colour.mean(1, keepdim=True), log_noise, torch.cat(traits, 2))
 
     def marks(self, windows: Moments) -> Tensor:
         """(batch, windows, MARKS): correlations, log variances, colouring, and the QUALITIES.
 
         Only a change in the colouring is shown, since most of the colouring is the headset's.
         """
-        batch = int(self.still.shape[0])
+        batch = int(self.colour.shape[0])
         scaled = self.scaling @ windows.covariance @ self.scaling.transpose(2, 3)
         cells = (scaled + RIDGE * torch.eye(CHANNELS)).reshape(batch, -1, CHANNELS**2)
         variances = cells[:, :, torch.arange(CHANNELS) * (CHANNELS + 1)]
         sizes = torch.sqrt(variances[:, :, _PAIRS[0]] * variances[:, :, _PAIRS[1]])
-        colour = windows.still - self.still
+        change = windows.colour - self.colour
         marks = [
             2 * cells[:, :, _PAIRS[0] * CHANNELS + _PAIRS[1]] / sizes,
             0.7 * variances.log(),
-            3 * (colour - colour.mean(dim=2, keepdim=True)),
+            3 * (change - change.mean(dim=2, keepdim=True)),
             windows.weight.clamp(max=AMPLE_WEIGHT).reshape(batch, -1, 1).log() - 5,
             windows.noise.reshape(batch, -1, 1).log() - self.log_noise,
         ]

@@ -60,7 +60,7 @@ class Verifier(nn.Module):
         snr_db: Tensor,
         mel: Tensor,
         speech: Tensor,
-        still: Tensor,
+        colour: Tensor,
     ) -> tuple[Tensor, Tensor]:
         heard = torch.cat([listen(mel) for listen in self.listen], dim=1)
         agreement = (movement_seen * heard).sum(dim=1, keepdim=True) / len(self.listen)
@@ -68,7 +68,7 @@ class Verifier(nn.Module):
         norms = self.norms
         moves = agreement * (MOVEMENT_RANGE / (norms.agreement - norms.chance_agreement))
 
-        ratio = self.face(Material(echo[:, NEAR], snr_db, mel, speech, still))
+        ratio = self.face(Material(echo[:, NEAR], snr_db, mel, speech, colour))
         face = ratio + FACE_FROM_MOVEMENT * (moves - USUAL_MOVEMENT)
         person = face - self.voice.doubt(mel, speech, norms.voice)
 
