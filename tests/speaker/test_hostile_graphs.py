@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import onnx
@@ -16,6 +17,9 @@ from f2seal.speaker.findings import Attestation
 from f2seal.speaker.graph import UnsafeGraph, vet
 from f2seal.speaker.model import Cue
 from f2seal.speaker.trial import try_out
+from f2seal_models import Case
+from f2seal_models.evaluation.trials import examine as examine_clip
+from f2seal_models.simulator.speech import RATE_HZ, blocks_of
 
 FLOAT = onnx.TensorProto.FLOAT
 OFFERED = {"snr_db": (1, 1, 960)}
@@ -330,3 +334,15 @@ def test_without_the_speaker_no_graph_is_even_parsed(sealed_under):
     command = [sys.executable, "-c", script, "check", take, "--no-speaker", "--registration", path]
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert "speaker not examined" in printed and printed.endswith("set()\n")
+
+
+@pytest.mark.parametrize(("operator", "status"), [("Add", "live"), ("Div", "inconclusive")])
+def test_a_cue_that_is_not_finite_shows_nothing_live(subject, operator, status):
+    nodes = [
+        node("AveragePool", "snr_db", "clarity", kernel_shape=[8], strides=[8]),
+        node("Sub", "clarity clarity", "zero"),
+        node(operator, "clarity zero", "cues"),
+    ]
+    verifier = graph(nodes, outputs="cues clarity").SerializeToString()
+    model = replace(speaker_model(generator()), verifier=verifier)
+    assert examine_clip(blocks_of(subject.capture(Case.HONEST, 5)), RATE_HZ, model).status == status
