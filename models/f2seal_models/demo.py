@@ -16,9 +16,9 @@ from f2seal_models.simulator.speech import RATE_HZ, Speech, talk
 from f2seal_models.simulator.subject import Subject
 
 NAME = "Demo talker"
-HONEST_S, DUBBED_S = 20, 15
+HONEST_S, DUBBED_S = 20, 18
 CUT_S = (6.0, 7.5)
-DUB_S = (5.0, 10.0)
+DUB_S = (5.0, 13.0)  # a dub of 5 s is kept out of the live spans, but often not accused
 PICTURE = "dubbed.png"
 REGISTRATION = "talker.f2reg"
 

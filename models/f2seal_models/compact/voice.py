@@ -19,6 +19,7 @@ PIECES, PIECE_SLOTS = 128, 96
 OTHER_THROATS = (0.04, 0.12)  # how far their spectra are stretched along the mel scale
 OWN_BLUR, OTHERS_BLUR = 0.005, 0.03  # variances: other people differ in more than their throats
 MOST_PER_SLOT = 6.0  # so that a cough cannot outweigh a sentence
+MOST_TYPICAL = 8.0  # recorded voices give 5 to 7
 USUAL_SHORTFALL = 1.3  # of the wearer's own ratio, in about one window in ten
 QUIET_LEVEL, EXCUSE_PER_LEVEL = 0.14, 18.0
 MOST_DOUBT = 5.0  # so that a very clear face outweighs a cold
@@ -46,11 +47,15 @@ class Voice:
             _fit((_TO_CEPSTRA @ in_a_din(mel, rng)).mT[spoken], blur)
             for mel, blur in ((own.mel, OWN_BLUR), (others, OTHERS_BLUR))
         ]
+        frames = (_TO_CEPSTRA @ own.mel).mT[spoken].double().numpy()
+        typical = np.median(mixtures[0].score_samples(frames) - mixtures[1].score_samples(frames))
         roots, means, weights = (
             torch.tensor(np.stack([getattr(mixture, name) for mixture in mixtures])).float()
             for name in ("precisions_cholesky_", "means_", "weights_")
         )
         log_scale = weights.log() + roots.diagonal(dim1=2, dim2=3).log().sum(dim=2)
+        # A very steady voice scores far past the limit on a slot, and so would voices near it.
+        log_scale[0] -= max(float(typical) - MOST_TYPICAL, 0)
         whitening = (roots.mT @ _TO_CEPSTRA).flatten(0, 2)[..., None]
         return cls(whitening, -(means[:, :, None] @ roots).flatten(), log_scale[..., None])
 
