@@ -1,6 +1,5 @@
 """Enrolment with the compact engine: from wearings to a speaker model."""
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from statistics import fmean
 
 import torch
 
+from f2seal.cores import usable_cores
 from f2seal.errors import F2SealError
 from f2seal.probe import Probe
 from f2seal.progress import Progress
@@ -86,7 +86,7 @@ def _train_pairs(folds: Sequence[Fold], size: EchoSize, progress: Progress) -> N
             raise CancelledError
         done += 1
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(usable_cores()) as pool:
         jobs = [
             pool.submit(
                 train_pair, fold.pair, Material.end_to_end(fold.taught), size, steps, n, tick
