@@ -14,8 +14,8 @@ from f2seal.speaker.model import Cue, ErrorRate
 from f2seal.speaker.scores import spoken_share
 from f2seal_models.cases import Case
 from f2seal_models.compact.generator import trust
-from f2seal_models.compact.layout import SLOTS_PER_S, STEP_SLOTS
-from f2seal_models.compact.material import EchoSize, Material, match_and_mismatch
+from f2seal_models.compact.layout import STEP_SLOTS
+from f2seal_models.compact.material import EchoSize, Material, forgeries
 from f2seal_models.compact.pair import Pair
 from f2seal_models.compact.verifier import Generators, Norms, Verifier
 from f2seal_models.rates import NEVER, held_out_rates, held_out_status
@@ -23,7 +23,6 @@ from f2seal_models.rates import NEVER, held_out_rates, held_out_status
 CLIP_S = 5
 USUAL_FACE = 2.5
 FACE_BOUNDARY_RANGE = (-1.0, 0.5)
-DUB_SHIFTS = (0.29, 0.47, 0.71)  # as shares of the wearing's length
 
 
 @dataclass(frozen=True)
@@ -48,45 +47,46 @@ class Clip:
         return list((self.cues @ self.weights / self.weights.sum()).tolist())
 
 
-def staged(wearing: Material, size: EchoSize) -> Iterator[tuple[Case, Material]]:
-    """The wearing, and its speech over a still face and over other moments of its own echo."""
-    rng = torch.Generator().manual_seed(0)
-    yield Case.HONEST, wearing
-    for case, shift in [(Case.REPLAY, 0.0), *((Case.DUB, shift) for shift in DUB_SHIFTS)]:
-        other = wearing.pieces(torch.arange(wearing.slots).roll(round(shift * wearing.slots))[None])
-        still = torch.tensor(case is Case.REPLAY)
-        yield case, match_and_mismatch(wearing, other, still, size.floor, rng)[1]
+@dataclass(frozen=True)
+class Seen:
+    """A held-out wearing or a forgery of it, and what the generators of its fold make of it."""
+
+    case: Case
+    material: Material
+    movement: Tensor
+    recalled: Sequence[Tensor]
 
 
-def measure_norms(held_out: Sequence[tuple[Pair, Material]], size: EchoSize, voice: float) -> Norms:
+def staged(generators: Generators, wearing: Material, size: EchoSize) -> Iterator[Seen]:
+    forged = [(case, mismatch) for case, _, mismatch in forgeries(wearing, size.floor)]
+    for case, material in [(Case.HONEST, wearing), *forged]:
+        movement, _, *recalled = generators(material.echo, material.snr_db, material.colour)
+        yield Seen(case, material, movement, recalled)
+
+
+def measure_norms(held_out: Sequence[tuple[Pair, Seen]], size: EchoSize, voice: float) -> Norms:
     sums, weights = dict.fromkeys(Case, 0.0), dict.fromkeys(Case, 0.0)
-    for pair, wearing in held_out:
-        spoken = wearing.speech[..., ::2]
-        for case, material in staged(wearing, size):
-            sums[case] += float((pair.agreement(material, size.scale) * spoken).sum())
-            weights[case] += float(spoken.sum())
+    for pair, seen in held_out:
+        spoken = seen.material.speech[..., ::2]
+        sums[seen.case] += float(
+            (seen.movement * pair.heard_movement(seen.material.mel) * spoken).sum()
+        )
+        weights[seen.case] += float(spoken.sum())
     honest, chance = (sums[case] / weights[case] for case in (Case.HONEST, Case.DUB))
-    everything = Material.end_to_end([wearing for _, wearing in held_out])
+    everything = Material.end_to_end([s.material for _, s in held_out if s.case is Case.HONEST])
     trusted = trust(everything.snr_db, size.scale) * everything.speech
     return Norms(honest, chance, float(trusted.sum() / everything.speech.sum()), voice)
 
 
-def held_out_clips(
-    generators: Generators, verifier: Verifier, wearing: Material, size: EchoSize
-) -> Iterator[Clip]:
-    steps = CLIP_S * STEPS_PER_BLOCK
-    speech = wearing.speech.reshape(-1, STEP_SLOTS).mean(dim=1)
-    for case, material in staged(wearing, size):
-        echo = material.as_evidence()
-        seen, _ = generators(echo, material.snr_db)
-        cues, clarity = verifier(
-            seen, echo, material.snr_db, material.mel, material.speech, material.colour
-        )
-        for first in range(0, wearing.slots // SLOTS_PER_S // CLIP_S * steps, steps):
-            part = slice(first, first + steps)
-            clip = Clip(case, speech[part], clarity[0, 0, part], cues[0, :, part])
-            if clip.speech_s >= CLIP_S / 3:
-                yield clip
+def held_out_clips(verifier: Verifier, seen: Seen) -> Iterator[Clip]:
+    steps, heard = CLIP_S * STEPS_PER_BLOCK, seen.material
+    speech = heard.speech.reshape(-1, STEP_SLOTS).mean(dim=1)
+    cues, clarity = verifier(seen.movement, *vars(heard).values(), *seen.recalled)
+    for first in range(0, len(speech) - steps + 1, steps):
+        part = slice(first, first + steps)
+        clip = Clip(seen.case, speech[part], clarity[0, 0, part], cues[0, :, part])
+        if clip.speech_s >= CLIP_S / 3:
+            yield clip
 
 
 def separation(clips: Sequence[Clip]) -> float:

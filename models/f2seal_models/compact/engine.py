@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from itertools import chain
 from statistics import fmean
 
 import torch
@@ -14,10 +15,13 @@ from f2seal.progress import Progress
 from f2seal.speaker.features import Features
 from f2seal.speaker.model import SpeakerModel
 from f2seal_models.compact import calibration
+from f2seal_models.compact.examples import Examples
 from f2seal_models.compact.face import Face
 from f2seal_models.compact.layout import SLOTS_PER_S
 from f2seal_models.compact.material import EchoSize, Material
 from f2seal_models.compact.pair import Pair, train_pair
+from f2seal_models.compact.reader.seconds import Seconds
+from f2seal_models.compact.reader.weights import pretrained
 from f2seal_models.compact.verifier import Generators, Verifier
 from f2seal_models.compact.voice import Voice
 from f2seal_models.onnx_export import to_onnx
@@ -39,6 +43,7 @@ UNRELATED = (
 @dataclass(frozen=True)
 class Fold:
     pair: Pair
+    face: Face
     taught: list[Material]
     held_out: list[Material]
 
@@ -56,28 +61,28 @@ def train(
     size = EchoSize.of(Material.end_to_end(materials))
     # The networks are too small to share among threads; whole networks are shared instead.
     with repeatable(threads=1):
-        folds = _folds(materials)
+        face = Face(pretrained(), materials)
+        folds = _folds(materials, face)
         _train_pairs(folds, size, progress)
         progress("Testing on held-out wearings", 0, None)
         with torch.no_grad():
-            return _calibrated(folds, materials, size, wearer, probe)
+            return _calibrated(folds, face, materials, size, wearer, probe)
 
 
-def _folds(materials: Sequence[Material]) -> list[Fold]:
-    count = min(len(materials), MAX_FOLDS)
-    return [
-        Fold(
-            Pair(),
-            [material for index, material in enumerate(materials) if index % count != fold],
-            list(materials[fold::count]),
-        )
-        for fold in range(count)
-    ]
+def _folds(materials: Sequence[Material], face: Face) -> list[Fold]:
+    count, folds = min(len(materials), MAX_FOLDS), []
+    for fold in range(count):
+        taught = [material for index, material in enumerate(materials) if index % count != fold]
+        known = Face(face.reader, taught)
+        known.read_like(face, [material.sight for material in taught])
+        folds.append(Fold(Pair(), known, taught, list(materials[fold::count])))
+    return folds
 
 
 def _train_pairs(folds: Sequence[Fold], size: EchoSize, progress: Progress) -> None:
     speech_s = sum(float(m.speech.sum()) for f in folds for m in f.held_out) / SLOTS_PER_S
     steps = min(max(round(speech_s * STEPS_PER_SECOND_OF_SPEECH), STEP_RANGE[0]), STEP_RANGE[1])
+    examples = [[Examples.of(w, fold.face, size) for w in fold.held_out] for fold in folds]
     done, stopping = 0, False
 
     def tick() -> None:
@@ -86,13 +91,12 @@ def _train_pairs(folds: Sequence[Fold], size: EchoSize, progress: Progress) -> N
             raise CancelledError
         done += 1
 
+    def teach(fold: int) -> None:
+        taught = Examples.end_to_end([*chain(*examples[:fold], *examples[fold + 1 :])])
+        train_pair(folds[fold].pair, taught, size, steps, fold, tick)
+
     with ThreadPoolExecutor(usable_cores()) as pool:
-        jobs = [
-            pool.submit(
-                train_pair, fold.pair, Material.end_to_end(fold.taught), size, steps, n, tick
-            )
-            for n, fold in enumerate(folds)
-        ]
+        jobs = [pool.submit(teach, fold) for fold in range(len(folds))]
         try:
             while wait(jobs, 0.2, FIRST_EXCEPTION).not_done:
                 progress("Learning the wearer", done, steps * len(folds))
@@ -103,7 +107,12 @@ def _train_pairs(folds: Sequence[Fold], size: EchoSize, progress: Progress) -> N
 
 
 def _calibrated(
-    folds: Sequence[Fold], materials: Sequence[Material], size: EchoSize, wearer: str, probe: Probe
+    folds: Sequence[Fold],
+    face: Face,
+    materials: Sequence[Material],
+    size: EchoSize,
+    wearer: str,
+    probe: Probe,
 ) -> SpeakerModel:
     voices = [Voice.learn(Material.end_to_end(fold.taught)) for fold in folds]
     usual_voice = fmean(
@@ -111,38 +120,44 @@ def _calibrated(
         for fold, voice in zip(folds, voices, strict=True)
         for wearing in fold.held_out
     )
-    held_out = [(fold.pair, wearing) for fold in folds for wearing in fold.held_out]
-    norms = calibration.measure_norms(held_out, size, usual_voice)
+    staged = [
+        (fold, voice, seen)
+        for fold, voice in zip(folds, voices, strict=True)
+        for wearing in fold.held_out
+        for seen in calibration.staged(
+            Generators([fold.pair], size.scale, fold.face), wearing, size
+        )
+    ]
+    norms = calibration.measure_norms([(f.pair, seen) for f, _, seen in staged], size, usual_voice)
     if not norms.agreement > max(norms.chance_agreement, 0):
         raise F2SealError(UNRELATED)
-
-    def graphs(
-        pairs: Sequence[Pair], taught: Sequence[Material], voice: Voice
-    ) -> tuple[Generators, Verifier]:
-        verifier = Verifier(pairs, size.scale, norms, Face(taught), voice)
-        return Generators(pairs, size.scale), verifier
-
-    clips: list[calibration.Clip] = []
-    for fold, voice in zip(folds, voices, strict=True):
-        tested = graphs([fold.pair], fold.taught, voice)
-        for wearing in fold.held_out:
-            clips += calibration.held_out_clips(*tested, wearing, size)
+    clips = [
+        clip
+        for fold, voice, seen in staged
+        for clip in calibration.held_out_clips(
+            Verifier([fold.pair], size.scale, norms, fold.face, voice), seen
+        )
+    ]
     if not calibration.separation(clips) >= MIN_SEPARATION:
         raise F2SealError(UNRELATED)
     cues = calibration.choose_cues(clips)
 
-    voice = Voice.learn(Material.end_to_end(materials))
-    generators, verifier = graphs([fold.pair for fold in folds], materials, voice)
-    example = materials[0].pieces(torch.arange(SLOTS_PER_S)[None])
-    echo = {"echo": example.as_evidence(), "snr_db": example.snr_db}
-    everything = {"movement": generators(*echo.values())[0], **echo}
-    everything |= {"mel": example.mel, "speech": example.speech, "colour": example.colour}
+    pairs, voice = [fold.pair for fold in folds], Voice.learn(Material.end_to_end(materials))
+    generators = Generators(pairs, size.scale, face)
+    example = materials[0].pieces(torch.arange(2 * SLOTS_PER_S)[None])
+    echo = {"echo": example.echo, "snr_db": example.snr_db, "colour": example.colour}
+    movement, _, *recalled = generators(*echo.values())
+    seen = dict(zip((f"seconds_{name}" for name in Seconds._fields), recalled, strict=True))
     return SpeakerModel(
         wearer=wearer,
         engine=NAME,
         probe=probe,
-        generator=to_onnx(generators, echo, ["movement", "inferred"]),
-        verifier=to_onnx(verifier, everything, ["cues", "clarity"]),
+        generator=to_onnx(generators, echo, ["movement", "inferred", *seen]),
+        verifier=to_onnx(
+            Verifier(pairs, size.scale, norms, face, voice),
+            {"movement": movement, **vars(example), **seen},
+            ["cues", "clarity"],
+        ),
         cues=cues,
         rates=calibration.error_rates(clips, cues),
     )

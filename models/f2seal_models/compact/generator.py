@@ -5,7 +5,8 @@ from torch import Tensor, nn
 
 from f2seal.speaker.spectrogram import BANDS
 from f2seal_models.compact.encoder import MOVEMENT, WIDTH, Encoder, as_movement
-from f2seal_models.compact.layout import GAIN, PARTS
+from f2seal_models.compact.layout import NEAR_GAIN, NEAR_PARTS
+from f2seal_models.compact.reader.lips import MOVEMENTS
 from f2seal_models.signals import noise_power, smooth
 
 BRIDGE = torch.tensor([1, 1, 1, 31, 31, 31, 1, 1, 1]) / 30  # over a sweep that noise has drowned
@@ -16,7 +17,7 @@ SLOPE = torch.tensor([-1.0, -1, 0, 1, 1]) / 3
 class Generator(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.encoder = Encoder(3 * PARTS + 1)
+        self.encoder = Encoder(3 * NEAR_PARTS + 1 + MOVEMENTS)
         self.to_movement = nn.Conv1d(WIDTH, MOVEMENT + 1, 1)
         self.to_mel = nn.ConvTranspose1d(WIDTH, BANDS, 4, stride=2, padding=1)
 
@@ -32,13 +33,13 @@ def trust(snr_db: Tensor, scale: float) -> Tensor:
     return 1 / (1 + noise_power(snr_db) / scale**2)
 
 
-def echo_features(parts: Tensor, snr_db: Tensor, scale: float) -> Tensor:
-    """Position, position without its trend, and each tap's speed and turning.
+def echo_features(parts: Tensor, lips: Tensor, snr_db: Tensor, scale: float) -> Tensor:
+    """Position, position without its trend, each tap's speed and turning, and the lips.
 
     `scale` is the usual size of this wearer's echo. The gain is left out: automatic gain follows
     the loudness of any speech, live or replayed, and would pass for a moving mouth.
     """
-    kept = torch.tensor([[(part != GAIN) / scale] for part in range(PARTS)])
+    kept = torch.tensor([[(part != NEAR_GAIN) / scale] for part in range(NEAR_PARTS)])
     weight = trust(snr_db, scale)
     place = parts * kept
     bridged = smooth(place * weight, BRIDGE) / (smooth(weight, BRIDGE) + 0.02)
@@ -46,10 +47,10 @@ def echo_features(parts: Tensor, snr_db: Tensor, scale: float) -> Tensor:
     swing = place - smooth(place * weight, TREND) / (smooth(weight, TREND) + 0.02)
     velocity = smooth(place, SLOPE)
     change = smooth(velocity, torch.tensor([-1.0, 0, 1]))
-    real, imaginary = velocity[:, 0:PARTS:2], velocity[:, 1:PARTS:2]
+    real, imaginary = velocity[:, 0:NEAR_PARTS:2], velocity[:, 1:NEAR_PARTS:2]
     speed = torch.sqrt(real * real + imaginary * imaginary + 1e-4)
-    turning = real * change[:, 1:PARTS:2] - imaginary * change[:, 0:PARTS:2]
-    features = torch.cat([place / 2, swing * 1.5, speed * 2, turning * 3], dim=1)
+    turning = real * change[:, 1:NEAR_PARTS:2] - imaginary * change[:, 0:NEAR_PARTS:2]
+    features = torch.cat([place / 2, swing * 1.5, speed * 2, turning * 3, lips], dim=1)
     return torch.cat([_compressed(features), weight], dim=1)
 
 

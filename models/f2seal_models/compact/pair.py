@@ -8,8 +8,9 @@ from torch import Tensor, nn
 
 from f2seal.speaker.spectrogram import BANDS
 from f2seal_models.compact.encoder import MOVEMENT, WIDTH, Encoder, as_movement
+from f2seal_models.compact.examples import Examples, refitted
 from f2seal_models.compact.generator import Generator, echo_features
-from f2seal_models.compact.material import EchoSize, Material, match_and_mismatch, refitted
+from f2seal_models.compact.material import EchoSize
 from f2seal_models.compact.variations import in_a_din, stretched, with_other_effort
 
 BATCH = 16
@@ -18,7 +19,6 @@ MATCH_STEPS = 8  # 0.4 s at the networks' rate: the length on which a match is s
 SHARPNESS = 8.0
 MEL_LOSS = 3.0
 DROPOUT = 0.1
-STILL_SHARE = 0.25
 PACE_SPREAD = 0.15
 THROAT_SPREAD = 0.04
 LEARNING_RATE = 8e-3
@@ -43,12 +43,6 @@ class Pair(nn.Module):
         heard, readiness = as_movement(self.to_movement(hidden if kept is None else hidden * kept))
         return torch.cat([SHARPNESS * heard, 0 * readiness + 1, readiness - 2], dim=1)
 
-    def agreement(self, material: Material, scale: float) -> Tensor:
-        """(batch, 1, slots / 2): above 0 where the echo follows the speech."""
-        seen, _ = self.generator(echo_features(material.parts, material.snr_db, scale))
-        product: Tensor = seen * self.heard_movement(material.mel)
-        return product.sum(dim=1, keepdim=True)
-
 
 def _envelope(mel: Tensor) -> Tensor:
     """Without the harmonics. Pitch says little of the mouth, and a new one would mislead."""
@@ -56,19 +50,19 @@ def _envelope(mel: Tensor) -> Tensor:
 
 
 def train_pair(
-    pair: Pair, material: Material, size: EchoSize, steps: int, seed: int, tick: Callable[[], None]
+    pair: Pair, examples: Examples, size: EchoSize, steps: int, seed: int, tick: Callable[[], None]
 ) -> None:
     rng = torch.Generator().manual_seed(seed)
     optimiser = torch.optim.AdamW(pair.parameters(), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, LEARNING_RATE, total_steps=steps, pct_start=0.15, cycle_momentum=False
     )
-    spoken = material.speech[0, 0] + 1e-3  # long pauses teach nothing
-    for _ in range(steps):
-        centres = torch.multinomial(spoken, BATCH, replacement=True, generator=rng)
+    spoken = examples.speech[0, 0] + 1e-3  # long pauses teach nothing
+    chosen = torch.multinomial(spoken, steps * BATCH, replacement=True, generator=rng)
+    for centres in chosen.split(BATCH):
         pace = (PACE_SPREAD * torch.randn(BATCH, 1, generator=rng)).exp()
         slots = centres[:, None] + ((torch.arange(PIECE_SLOTS) - PIECE_SLOTS / 2) * pace).floor()
-        batch = material.pieces(slots.long() % material.slots)
+        batch = examples.pieces(slots.long())
         optimiser.zero_grad()
         _loss(pair, refitted(batch, size, rng), size, rng).backward()
         optimiser.step()
@@ -76,13 +70,11 @@ def train_pair(
         tick()
 
 
-def _loss(pair: Pair, batch: Material, size: EchoSize, rng: torch.Generator) -> Tensor:
+def _loss(pair: Pair, batch: Examples, size: EchoSize, rng: torch.Generator) -> Tensor:
     """Each piece of speech must pick out its own echo, from the batch's and from a forged one."""
-    other = Material(*(rows.roll(1, 0) for rows in vars(batch).values()))
-    still = torch.rand(BATCH, 1, 1, generator=rng) < STILL_SHARE
-    match, mismatch = match_and_mismatch(batch, other, still, size.floor, rng)
-    parts, snr_db = torch.cat([match.parts, mismatch.parts]), match.snr_db.repeat(2, 1, 1)
-    seen, inferred = pair.generator(echo_features(parts, snr_db, size.scale))
+    parts, lips = (torch.cat(rows.chunk(2, dim=1)) for rows in (batch.parts, batch.lips))
+    features = echo_features(parts, lips, batch.snr_db.repeat(2, 1, 1), size.scale)
+    seen, inferred = pair.generator(features)
     kept = (torch.rand(BATCH, WIDTH, 1, generator=rng) > DROPOUT) / (1 - DROPOUT)
     mel = with_other_effort(batch.mel, rng)
     mel = stretched(mel, THROAT_SPREAD * torch.randn(BATCH, 1, generator=rng), rng)

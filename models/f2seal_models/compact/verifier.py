@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from f2seal.speaker.findings import STEPS_PER_BLOCK
 from f2seal_models.compact.face import Face
 from f2seal_models.compact.generator import echo_features, trust
 from f2seal_models.compact.layout import NEAR, STEP_SLOTS
-from f2seal_models.compact.material import Material
 from f2seal_models.compact.pair import Pair
+from f2seal_models.compact.reader.seconds import Seconds
+from f2seal_models.compact.reader.sight import Sight
 from f2seal_models.compact.voice import Voice
 from f2seal_models.signals import blur
 
@@ -31,15 +33,21 @@ class Norms:
 
 
 class Generators(nn.Module):
-    def __init__(self, pairs: Sequence[Pair], scale: float) -> None:
+    """All that the echo alone shows: a movement, a spectrogram, and the rows of `Seconds`."""
+
+    def __init__(self, pairs: Sequence[Pair], scale: float, face: Face) -> None:
         super().__init__()
         self.generators = nn.ModuleList(pair.generator for pair in pairs)
-        self.scale = scale
+        self.scale, self.face = scale, face
 
-    def forward(self, echo: Tensor, snr_db: Tensor) -> tuple[Tensor, Tensor]:
-        features = echo_features(echo[:, NEAR], snr_db, self.scale)
+    def forward(self, echo: Tensor, snr_db: Tensor, colour: Tensor) -> tuple[Tensor, ...]:
+        sight = Sight.of(echo, snr_db, colour)
+        recalled = self.face.recall(sight)
+        lips = self.face.lips(sight, recalled)
+        features = echo_features(echo[:, NEAR], lips, snr_db, self.scale)
         seen, inferred = zip(*(generator(features) for generator in self.generators), strict=True)
-        return torch.cat(seen, dim=1), sum(inferred[1:], inferred[0]) / len(inferred)
+        mean = sum(inferred[1:], inferred[0]) / len(inferred)
+        return torch.cat(seen, dim=1), mean, *_transposed(recalled)
 
 
 class Verifier(nn.Module):
@@ -61,6 +69,7 @@ class Verifier(nn.Module):
         mel: Tensor,
         speech: Tensor,
         colour: Tensor,
+        *recalled: Tensor,
     ) -> tuple[Tensor, Tensor]:
         heard = torch.cat([listen(mel) for listen in self.listen], dim=1)
         agreement = (movement_seen * heard).sum(dim=1, keepdim=True) / len(self.listen)
@@ -68,9 +77,15 @@ class Verifier(nn.Module):
         norms = self.norms
         moves = agreement * (MOVEMENT_RANGE / (norms.agreement - norms.chance_agreement))
 
-        ratio = self.face(Material(echo[:, NEAR], snr_db, mel, speech, colour))
+        ratios = self.face.ratios(Sight.of(echo, snr_db, colour), _transposed(recalled), mel)
+        ratio = (ratios * torch.ones(STEPS_PER_BLOCK)).reshape(1, 1, -1)
         face = ratio + FACE_FROM_MOVEMENT * (moves - USUAL_MOVEMENT)
         person = face - self.voice.doubt(mel, speech, norms.voice)
 
         clarity = nn.functional.avg_pool1d(blur(trust(snr_db, self.scale), 4), STEP_SLOTS)
         return torch.cat([moves, face, person], dim=1), clarity / norms.trust
+
+
+def _transposed(seconds: Sequence[Tensor]) -> Seconds:
+    """Between the graphs, time is the last axis."""
+    return Seconds(*(rows.transpose(1, 2) for rows in seconds))

@@ -9,15 +9,17 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 from torch import Tensor, nn
 
+from f2seal_models.compact.layout import STEP_SLOTS
 from f2seal_models.compact.material import Material
-from f2seal_models.compact.moments import sliding_sums
 from f2seal_models.compact.variations import COSINES, in_a_din, stretched
+from f2seal_models.signals import smooth
 
 COEFFICIENTS = 32
 COMPONENTS = 8
 PIECES, PIECE_SLOTS = 128, 96
 OTHER_THROATS = (0.04, 0.12)  # how far their spectra are stretched along the mel scale
 OWN_BLUR, OTHERS_BLUR = 0.005, 0.03  # variances: other people differ in more than their throats
+WINDOW_STEPS = 23
 MOST_PER_SLOT = 6.0  # so that a cough cannot outweigh a sentence
 MOST_TYPICAL = 8.0  # recorded voices give 5 to 7
 USUAL_SHORTFALL = 1.3  # of the wearer's own ratio, in about one window in ten
@@ -76,7 +78,8 @@ class Voice:
         level = mel.mean(dim=1, keepdim=True)
         heard = (50 * level).clamp(max=1)  # 0 beyond the recording
         rows = [self.log_ratio(mel) * speech, speech, heard * torch.exp(-12 * level), heard]
-        sums = sliding_sums(torch.cat(rows, dim=1))
+        steps = nn.functional.avg_pool1d(torch.cat(rows, dim=1), STEP_SLOTS) * STEP_SLOTS
+        sums = smooth(steps, torch.ones(WINDOW_STEPS))
         ratio = (sums[:, :1] + usual) / (sums[:, 1:2] + 1)
         background = -torch.log((sums[:, 2:3] + 0.1) / (sums[:, 3:4] + 0.1)) / 12  # a soft minimum
         excused = USUAL_SHORTFALL + EXCUSE_PER_LEVEL * torch.relu(background - QUIET_LEVEL)

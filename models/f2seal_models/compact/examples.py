@@ -1,0 +1,82 @@
+"""What a pair learns from: speech with its own echo, and with a forged one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import torch
+from torch import Tensor
+
+from f2seal_models.compact.face import Face
+from f2seal_models.compact.layout import NEAR_GAIN, NEAR_PARTS
+from f2seal_models.compact.material import EchoSize, Material, forgeries
+from f2seal_models.compact.reader.lips import MOVEMENTS
+
+TAPS = NEAR_PARTS // 2
+REFIT_RADIANS = (0.2, 1.2)
+MISREAD = 0.5  # the SD of how much of one movement of the lips is read as another
+UNREAD_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Each is (batch, rows, slots). `parts` and `lips` hold the true rows, then the forged ones."""
+
+    parts: Tensor
+    lips: Tensor
+    snr_db: Tensor
+    mel: Tensor
+    speech: Tensor
+
+    @classmethod
+    def of(cls, wearing: Material, face: Face, size: EchoSize) -> "Examples":
+        """`face` must not know this wearing, as it will not know those to come."""
+        return cls.end_to_end(
+            [
+                cls(
+                    torch.cat([match.parts, mismatch.parts], dim=1),
+                    torch.cat([face.lips(match.sight), face.lips(mismatch.sight)], dim=1),
+                    match.snr_db,
+                    match.mel,
+                    match.speech,
+                )
+                for _, match, mismatch in forgeries(wearing, size.floor)
+            ]
+        )
+
+    @classmethod
+    def end_to_end(cls, items: Sequence["Examples"]) -> "Examples":
+        columns = zip(*(vars(item).values() for item in items), strict=True)
+        return cls(*(torch.cat(tensors, dim=2) for tensors in columns))
+
+    def pieces(self, slots: Tensor) -> "Examples":
+        """A batch cut from the one recording here. slots: int64 (batch, length)."""
+        slots = slots % self.mel.shape[2]
+        return Examples(*(rows[0].T[slots].mT.contiguous() for rows in vars(self).values()))
+
+
+def refitted(batch: Examples, size: EchoSize, rng: torch.Generator) -> Examples:
+    """As if the headset had been put on again: the taps turned and mixed, and the lips misread."""
+    items = len(batch.parts)
+
+    def normal(*shape: int) -> Tensor:
+        return torch.randn(items, *shape, generator=rng)
+
+    least, most = REFIT_RADIANS
+    radians = least + (most - least) * torch.rand(items, 1, generator=rng)
+    turn = radians * (0.8 * normal(1) + 0.6 * normal(TAPS))
+    mixing = torch.diag_embed(turn.cos().repeat_interleave(2, 1))
+    real, imaginary = torch.arange(0, NEAR_PARTS, 2), torch.arange(1, NEAR_PARTS, 2)
+    mixing[:, imaginary, real], mixing[:, real, imaginary] = turn.sin(), -turn.sin()
+    shares = torch.outer(size.profile, size.profile) / size.profile.square().norm()
+    mixing = (mixing + radians[..., None] / 2 * shares * normal(NEAR_PARTS, NEAR_PARTS)) * (
+        0.2 * normal(1, 1)
+    ).exp()
+    parts = batch.parts.unflatten(1, (2, NEAR_PARTS)).clone()
+    parts[:, :, NEAR_GAIN].clamp_(
+        -2 * size.scale, 2 * size.scale
+    )  # beyond this it is gain, not face
+
+    misread = torch.eye(MOVEMENTS) + MISREAD * radians[..., None] * normal(MOVEMENTS, MOVEMENTS)
+    misread *= (0.2 * normal(1, 1)).exp() * (torch.rand(items, 1, 1, generator=rng) > UNREAD_SHARE)
+    lips = misread[:, None] @ batch.lips.unflatten(1, (2, MOVEMENTS))
+    return replace(batch, parts=(mixing[:, None] @ parts).flatten(1, 2), lips=lips.flatten(1, 2))

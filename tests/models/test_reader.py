@@ -1,0 +1,132 @@
+"""The shipped reader, and the recipe that makes it."""
+
+import io
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from f2seal import Probe
+from f2seal_models import Case, Wearing
+from f2seal_models.compact.face import Face
+from f2seal_models.compact.layout import GAIN, SLOTS_PER_S
+from f2seal_models.compact.material import Material
+from f2seal_models.compact.reader import weights
+from f2seal_models.compact.reader.crowd import draw_crowd
+from f2seal_models.compact.reader.lesson import answer
+from f2seal_models.compact.reader.network import Reader
+from f2seal_models.compact.reader.pretrain import pretrain
+from f2seal_models.evaluation.metrics import equal_error_rate
+from f2seal_models.signals import blur
+from f2seal_models.simulator.speech import RATE_HZ, blocks_of, talk
+from f2seal_models.training import repeatable
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    with repeatable(threads=1):
+        torch.manual_seed(1)  # not the faces that the shipped weights learnt from
+        yield
+
+
+@pytest.fixture(scope="module")
+def reader():
+    return weights.pretrained()
+
+
+@torch.no_grad()
+def error(reader, crowd):
+    own, strangers, *_ = answer(reader, crowd)
+    return equal_error_rate(own.numpy().ravel(), strangers.numpy().ravel())
+
+
+def test_the_recipe_learns_and_the_shipped_weights_are_far_ahead_of_its_first_steps(reader):
+    crowd, young = draw_crowd(24, 4), Reader()
+    pretrain(young, 16, 2, lambda *_: None)
+    assert error(reader, crowd) + 0.08 < error(young, crowd) < 0.42
+
+
+def test_further_wearings_help(reader):
+    def with_wearings(count):
+        torch.manual_seed(1)
+        return error(reader, draw_crowd(24, count))
+
+    errors = [with_wearings(count) for count in (1, 2, 4, 16)]
+    assert errors == sorted(errors, reverse=True) and errors[2] < 0.17
+
+
+def test_the_ratios_are_calibrated(reader):
+    """Of strangers, a true likelihood ratio passes any level `r` less than once in `r`."""
+    strangers = answer(reader, draw_crowd(64, 4)).strangers
+    for level in (1.0, 2.0, 3.0):
+        assert 0 < (strangers > level).float().mean() < torch.tensor(-level).exp() / 2
+
+
+def test_saved_weights_load_unchanged(reader):
+    weights.save(reader, file := io.BytesIO())
+    file.seek(0)
+    for ours, theirs in zip(reader.parameters(), weights.load(file).parameters(), strict=True):
+        assert torch.allclose(ours, theirs, atol=1e-6)
+
+
+def heard(samples):
+    return Material.of(Wearing.of("", blocks_of(samples), RATE_HZ, Probe()).blocks)
+
+
+def takes(subject, case, numbers, seconds=6):
+    return [heard(subject.capture(case, seconds, take)) for take in numbers]
+
+
+def ratios(face, take):
+    return face.ratios(take.sight, face.recall(take.sight), take.mel)
+
+
+@pytest.fixture(scope="module")
+def enrolled(subject):
+    return takes(subject, Case.HONEST, range(4), seconds=15)
+
+
+def test_the_order_of_the_wearings_does_not_matter(reader, enrolled, subject):
+    (new,) = takes(subject, Case.HONEST, [0])
+    ours, theirs = Face(reader, enrolled), Face(reader, enrolled[::-1])
+    assert torch.allclose(ratios(ours, new), ratios(theirs, new), atol=1e-2)
+    assert torch.allclose(ours.lips(new.sight), theirs.lips(new.sight), atol=1e-2)
+
+
+def test_dozens_of_wearings_do_not_let_other_faces_in(reader, subject):
+    wearings = takes(subject, Case.HONEST, range(45))
+    strangers = takes(subject, Case.HYBRID, range(20))
+    few, many = (
+        torch.cat([ratios(face, stranger) for stranger in strangers]).mean()
+        for face in (Face(reader, wearings[:8]), Face(reader, wearings))
+    )
+    assert many < min(few + 0.7, -2)
+
+
+def test_one_map_takes_the_lips_of_new_wearings_to_the_true_opening(reader, enrolled, subject):
+    face, rng, read, true = Face(reader, enrolled), np.random.default_rng(0), [], []
+    for _ in range(8):
+        speech = talk(subject.unseen, 6, rng)
+        lower_lip = speech.motion_mm[:, 1, 2].reshape(6 * SLOTS_PER_S, -1).mean(axis=1)
+        lips = face.lips(heard(subject.wearer.wear(speech, rng)).sight)[0].numpy()
+        read.append((lips[:, 4:] - lips[:, :-4]).T)
+        true.append(lower_lip[4:] - lower_lip[:-4])
+    mixing = np.linalg.lstsq(np.vstack(read[:4]), np.hstack(true[:4]))[0]
+    assert np.corrcoef(np.vstack(read[4:]) @ mixing, np.hstack(true[4:]))[0, 1] > 0.8
+
+
+@pytest.mark.parametrize("case", [Case.REPLAY, Case.DUB])
+@pytest.mark.parametrize("nepers", [-0.4, 0.4])
+def test_a_gain_that_follows_the_speech_is_not_read_as_lips(
+    reader, enrolled, subject, case, nepers
+):
+    face, (take,) = Face(reader, enrolled), takes(subject, case, [0], seconds=15)
+    level = blur(take.mel.mean(dim=1, keepdim=True), 2)
+    level = level - blur(level, 10)
+    echo = take.echo.clone()
+    echo[:, GAIN] += nepers * level[0] / level.std()
+    change = face.lips(replace(take, echo=echo).sight) - face.lips(take.sight)
+    following = (change * level / level.std()).mean(dim=2).norm()
+    talking = face.lips(enrolled[0].sight).std(dim=2).norm()
+    assert following < 0.1 * talking
