@@ -105,7 +105,7 @@ def choose_cues(clips: Sequence[Clip]) -> tuple[Cue, ...]:
         live_margin=0.6 * chance,
         not_live=-6.0,
         not_live_margin=1.5 * honest,
-        switch_cost=10.0,
+        switch_cost=14.0,
         dip_cost=2.8,
         weight=3.0,  # the surer cue: speech that fails it ranks below any doubt about the face
     )
