@@ -20,11 +20,9 @@ from f2seal_models.compact.face import Face
 from f2seal_models.compact.layout import SLOTS_PER_S
 from f2seal_models.compact.material import EchoSize, Material
 from f2seal_models.compact.pair import Pair, train_pair
-from f2seal_models.compact.reader.seconds import Seconds
 from f2seal_models.compact.reader.weights import pretrained
-from f2seal_models.compact.verifier import Generators, Verifier
+from f2seal_models.compact.verifier import Generators, Verifier, exported
 from f2seal_models.compact.voice import Voice
-from f2seal_models.onnx_export import to_onnx
 from f2seal_models.training import repeatable
 
 NAME = "compact"
@@ -144,20 +142,14 @@ def _calibrated(
 
     pairs, voice = [fold.pair for fold in folds], Voice.learn(Material.end_to_end(materials))
     generators = Generators(pairs, size.scale, face)
-    example = materials[0].pieces(torch.arange(2 * SLOTS_PER_S)[None])
-    echo = {"echo": example.echo, "snr_db": example.snr_db, "colour": example.colour}
-    movement, _, *recalled = generators(*echo.values())
-    seen = dict(zip((f"seconds_{name}" for name in Seconds._fields), recalled, strict=True))
+    verifier = Verifier(pairs, size.scale, norms, face, voice)
+    generator_graph, verifier_graph = exported(generators, verifier, materials[0])
     return SpeakerModel(
         wearer=wearer,
         engine=NAME,
         probe=probe,
-        generator=to_onnx(generators, echo, ["movement", "inferred", *seen]),
-        verifier=to_onnx(
-            Verifier(pairs, size.scale, norms, face, voice),
-            {"movement": movement, **vars(example), **seen},
-            ["cues", "clarity"],
-        ),
+        generator=generator_graph,
+        verifier=verifier_graph,
         cues=cues,
         rates=calibration.error_rates(clips, cues),
     )

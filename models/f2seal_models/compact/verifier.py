@@ -9,11 +9,13 @@ from torch import Tensor, nn
 from f2seal.speaker.findings import STEPS_PER_BLOCK
 from f2seal_models.compact.face import Face
 from f2seal_models.compact.generator import echo_features, trust
-from f2seal_models.compact.layout import NEAR, STEP_SLOTS
+from f2seal_models.compact.layout import NEAR, SLOTS_PER_S, STEP_SLOTS
+from f2seal_models.compact.material import Material
 from f2seal_models.compact.pair import Pair
 from f2seal_models.compact.reader.seconds import Seconds
 from f2seal_models.compact.reader.sight import Sight
 from f2seal_models.compact.voice import Voice
+from f2seal_models.onnx_export import to_onnx
 from f2seal_models.signals import blur
 
 MOVEMENT_RANGE = 20.0  # of the cue, from unrelated speech (about -12) to the wearer's own
@@ -84,6 +86,18 @@ class Verifier(nn.Module):
 
         clarity = nn.functional.avg_pool1d(blur(trust(snr_db, self.scale), 4), STEP_SLOTS)
         return torch.cat([moves, face, person], dim=1), clarity / norms.trust
+
+
+def exported(generators: Generators, verifier: Verifier, wearing: Material) -> tuple[bytes, bytes]:
+    """Both as ONNX, traced on the start of any `wearing`."""
+    example = wearing.pieces(torch.arange(2 * SLOTS_PER_S)[None])
+    echo = {"echo": example.echo, "snr_db": example.snr_db, "colour": example.colour}
+    movement, _, *recalled = generators(*echo.values())
+    seen = dict(zip((f"seconds_{name}" for name in Seconds._fields), recalled, strict=True))
+    return (
+        to_onnx(generators, echo, ["movement", "inferred", *seen]),
+        to_onnx(verifier, {"movement": movement, **vars(example), **seen}, ["cues", "clarity"]),
+    )
 
 
 def _transposed(seconds: Sequence[Tensor]) -> Seconds:

@@ -55,15 +55,15 @@ class Lips(nn.Module):
         bends = torch.tanh(place @ to_bends / 2 + _unbent())
         moved = (speed @ matrix).reshape(takes, -1, 1 + BENDS, MOVEMENTS)
         moved = (moved * bends.reshape(takes, -1, 1 + BENDS, 1)).sum(dim=2)
-        return summed(moved.transpose(1, 2))
+        return _summed(moved.transpose(1, 2))
 
 
 def at_syllable_pace(movements: Tensor) -> Tensor:
     """Of true movements, the part that `Lips` gives."""
-    return summed(smooth(movements, _kernels()[1]))
+    return _summed(smooth(movements, _kernels()[1]))
 
 
-def summed(steps: Tensor) -> Tensor:
+def _summed(steps: Tensor) -> Tensor:
     """From steps to places, with a leak, so that errors do not build up."""
     return smooth(steps, _kernels()[2])
 
