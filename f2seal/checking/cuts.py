@@ -16,7 +16,7 @@ from f2seal.speaker.findings import (
     SpeakerFinding,
     SpeakerStatus,
 )
-from f2seal.speaker.spans import status_of
+from f2seal.speaker.spans import PAUSE_STEPS, status_of
 from f2seal.wire.leaf import Steps
 from f2seal.wire.steps import finding_at, steps_in
 
@@ -34,14 +34,21 @@ def held_to_sealed_steps(finding: SpeakerFinding, sealed: list[Steps]) -> Speake
 
 
 def _held(span: Span, sealed: list[Steps]) -> Iterator[Span]:
-    """Live takes both findings, and not live takes the whole recording's."""
-    if span.finding is SpanFinding.SILENCE:
+    """Live takes both findings, and not live takes the whole recording's.
+
+    Beside the wearer's loudest words, a faint guest passes for silence. A pause that merely joined
+    a guest's span is shorter.
+    """
+    silent = span.finding is SpanFinding.SILENCE
+    otherwise = span.finding if silent else SpanFinding.INCONCLUSIVE
+    accused = sum(finding_at(sealed, step) is SpanFinding.NOT_LIVE for step in steps_in(span))
+    if silent and accused <= PAUSE_STEPS:
         yield span
         return
 
     def shown(step: int) -> SpanFinding:
         whole = finding_at(sealed, step)
-        return whole if whole in (span.finding, SpanFinding.NOT_LIVE) else SpanFinding.INCONCLUSIVE
+        return whole if whole in (span.finding, SpanFinding.NOT_LIVE) else otherwise
 
     for found, run in groupby(steps_in(span), shown):
         steps = list(run)

@@ -57,3 +57,33 @@ def test_a_moment_of_doubt_leaves_a_long_quotation_live():
     held = held_to_sealed_steps(alone, [Steps(live=0b11110), *[Steps(live=0b11111)] * 9])
     assert held.status == "live"
     assert held.spans == (Span(0, 0.2, SpanFinding.INCONCLUSIVE), Span(0.2, 10, LIVE))
+
+
+def seconds_of(count, level_db, score, speech=32):
+    return [
+        bytes(code % 256 for code in (speech, level_db, 32, 4 * score)) * STEPS_PER_BLOCK
+    ] * count
+
+
+def excerpt(scores, first):
+    sealed = list(steps_of(judge_by(CUES, scores, duration_s=len(scores)).spans, len(scores)))
+    alone = judge_by(CUES, scores[first:], duration_s=len(scores) - first)
+    return alone, held_to_sealed_steps(alone, sealed[first:])
+
+
+def test_a_faint_guest_does_not_become_silence_beside_the_wearers_loudest_words():
+    usual, guest, shouted = seconds_of(30, -26, 2), seconds_of(4, -55, -3), seconds_of(4, -12, 2)
+    alone, held = excerpt([*usual, *guest, *shouted], 30)
+    assert alone.status == "live"
+    assert held.status == "partly_live"
+    assert [(span.end_s, span.finding) for span in held.spans] == [(4, NOT_LIVE), (8, LIVE)]
+
+
+def test_a_quotation_may_start_in_the_pause_after_a_guest():
+    guest, (pause,), wearer = (
+        seconds_of(4, -26, -3),
+        seconds_of(1, -80, 0, 0),
+        seconds_of(5, -26, 2),
+    )
+    alone, held = excerpt([*guest, pause[:12] + wearer[0][12:], *wearer], 4)
+    assert held == alone and held.status == "live"
