@@ -33,8 +33,8 @@ class Cue:
     Scores count from `boundary`. Stretches are divided where they change side for long enough to
     pay `switch_cost`, which is in score times seconds. A stretch with `t` seconds of speech passes
     if its mean is at least `live + live_margin / sqrt(t)`, and fails if it is at most
-    `not_live - not_live_margin / sqrt(t)`. Within one that passes, a dip that pays
-    `dip_cost`, if there is one, is inconclusive. `weight` scales the score that is reported.
+    `not_live - not_live_margin / sqrt(t)`. Within one that passes, a dip below `dip_level` that
+    pays `dip_cost`, if there is one, is inconclusive. `weight` scales the score that is reported.
     """
 
     name: str
@@ -46,6 +46,7 @@ class Cue:
     boundary: float = 0.0
     weight: float = 1.0
     dip_cost: float = 0.0
+    dip_level: float = 0.0
 
 
 @dataclass(frozen=True)

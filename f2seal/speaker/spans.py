@@ -4,7 +4,7 @@ import math
 from array import array
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 from operator import itemgetter
 
 from f2seal.speaker.findings import (
@@ -23,7 +23,8 @@ DIN_DB = 12  # sound this near to it may hide speech
 MIN_CLARITY = 0.3  # below which a step is not judged at all
 MIN_CLARITY_TO_ACCUSE = 0.65
 MIN_SPEECH_S = 1.0  # less decides nothing
-MIN_DIP_S = 0.7
+MIN_DIP_S = 0.5
+WORD_S = 0.95  # to which a shorter dip is widened; under MIN_SPEECH_S, so that there is room
 PAUSE_STEPS = 3  # a longer gap is a span of silence, and a likely place for a change of speaker
 SWITCH_IN_PAUSE = 0.5
 MAX_INCONCLUSIVE_S = 3.0
@@ -107,28 +108,34 @@ def judge_by(
     passing = timeline.judged(everything)
     for cue, column in zip(cues, timeline.cues, strict=True):
         passed = array("i")
-        for stretch in _stretches(timeline, passing, column, cue.switch_cost):
+        for start, end in _stretches(timeline, passing, column, cue.switch_cost):
+            stretch = passing[start:end]
             label = _weigh(timeline, stretch, column, cue)
             for step in stretch:
                 timeline.label[step] = label
-            if label == _LIVE:
-                for step in _dips(timeline, stretch, column, cue.dip_cost):
+            if label != _INCONCLUSIVE:
+                doubtful = _dips if label == _LIVE else _fringes
+                for step in doubtful(timeline, stretch, column, cue):
                     timeline.label[step] = _INCONCLUSIVE
-                passed.extend(step for step in stretch if timeline.label[step] == _LIVE)
+            passed.extend(step for step in stretch if timeline.label[step] == _LIVE)
         passing = passed
     spans = tuple(_spans(timeline, duration_s, recomputed))
     return SpeakerFinding(_status(timeline), timeline.score(everything), spans)
 
 
 def _stretches(
-    timeline: _Timeline, steps: Sequence[int], column: Sequence[float], switch_cost: float
-) -> Iterator[Sequence[int]]:
-    """`steps`, divided into the likeliest runs above and below zero (Viterbi, two states)."""
+    timeline: _Timeline,
+    steps: Sequence[int],
+    column: Sequence[float],
+    switch_cost: float,
+    level: float = 0.0,
+) -> Iterator[tuple[int, int]]:
+    """The bounds in `steps` of the likeliest runs above and below `level` (Viterbi)."""
     leads, costs = array("f"), array("f")
-    lead, previous = 0.0, 0  # by how much the best path that ends above zero beats the other
+    lead, previous = 0.0, 0  # by how much the best path that ends above beats the other
     for step in steps:
         cost = switch_cost * (SWITCH_IN_PAUSE if step - previous > PAUSE_STEPS else 1)
-        lead = max(-cost, min(lead, cost)) + column[step] * timeline.speech_s[step]
+        lead = max(-cost, min(lead, cost)) + (column[step] - level) * timeline.speech_s[step]
         leads.append(lead)
         costs.append(cost)
         previous = step
@@ -137,16 +144,38 @@ def _stretches(
         if index == 0 or (-leads[index - 1] if above else leads[index - 1]) > costs[index]:
             cuts.append(index)
             above = not above
-    return (steps[start:end] for start, end in pairwise(reversed(cuts)))
+    return pairwise(reversed(cuts))
 
 
 def _dips(
-    timeline: _Timeline, steps: Sequence[int], column: Sequence[float], cost: float
+    timeline: _Timeline, steps: Sequence[int], column: Sequence[float], cue: Cue
 ) -> Iterator[int]:
-    """A word may be slipped into live speech. It takes less to doubt one than to accuse."""
-    for part in _stretches(timeline, steps, column, cost) if cost else ():
-        if timeline.mean(column, part) < 0 and timeline.seconds(part) >= MIN_DIP_S:
-            yield from part
+    """A word may be slipped into live speech. It takes less to doubt one than to accuse.
+
+    Its ends borrow good scores from the speech around it, and so lie outside its dip.
+    """
+    if not cue.dip_cost:
+        return
+    for start, end in _stretches(timeline, steps, column, cue.dip_cost, cue.dip_level):
+        part = steps[start:end]
+        if timeline.mean(column, part) < cue.dip_level and timeline.seconds(part) >= MIN_DIP_S:
+            while timeline.seconds(steps[start:end]) < WORD_S:
+                if end == len(steps) or (start and column[steps[start - 1]] < column[steps[end]]):
+                    start -= 1
+                else:
+                    end += 1
+            yield from steps[start:end]
+
+
+def _fringes(
+    timeline: _Timeline, steps: Sequence[int], column: Sequence[float], cue: Cue
+) -> Iterator[int]:
+    """The ends of a stretch that is not live, which its middle must not take down with it."""
+    for _ in ("start", "end"):
+        credit = ((column[step] - cue.not_live) * timeline.speech_s[step] for step in steps)
+        spared = max(enumerate(accumulate(credit, initial=0.0)), key=itemgetter(1))[0]
+        yield from steps[:spared]
+        steps = steps[spared:][::-1]
 
 
 def _weigh(timeline: _Timeline, steps: Sequence[int], column: Sequence[float], cue: Cue) -> int:

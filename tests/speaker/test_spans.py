@@ -128,3 +128,43 @@ def test_a_word_too_short_to_accuse_is_kept_out_of_live_speech(dip_cost, found):
     finding = judge_by(cues, scores("W" * 15 + "g" + "W" * 15), duration_s=31)
     assert [f for start, end, f in timeline(finding) if start <= 15 and end >= 16] == [found]
     assert finding.spans[0].finding == finding.spans[-1].finding == "live"
+
+
+def findings_of_steps(cue, values):
+    """Of unbroken, clear speech with these scores, one for each step."""
+    ones = np.ones(5)
+    blocks = [score_bytes(ones, -25 * ones, ones, row[None]) for row in np.reshape(values, (-1, 5))]
+    return timeline(judge_by([cue], blocks, duration_s=len(blocks)))
+
+
+STRICT = Cue("moves", 0.5, 3, -6, 8, 14, dip_cost=2.2, dip_level=-2)
+
+
+def test_weak_speech_beside_a_guest_is_not_accused_with_them():
+    values = [9] * 25 + [-2] * 15 + [-25] * 25 + [-2] * 10 + [9] * 25
+    assert findings_of_steps(STRICT, values) == [
+        (0, 5, "live"),
+        (5, 8, "inconclusive"),
+        (8, 13, "not_live"),
+        (13, 15, "inconclusive"),
+        (15, 20, "live"),
+    ]
+
+
+def test_a_word_whose_ends_score_well_is_kept_out_whole():
+    values = [9] * 25 + [3, -12, -12, -12, 2] + [9] * 25
+    assert (5, 6, "inconclusive") in findings_of_steps(STRICT, values)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_dip_at_the_end_of_the_speech_is_widened_inwards(order):
+    spans = findings_of_steps(STRICT, ([-12] * 3 + [9] * 47)[::order])[::order]
+    assert [(end - start, found) for start, end, found in spans] == [
+        (1, "inconclusive"),
+        (9, "live"),
+    ]
+
+
+@pytest.mark.parametrize(("score", "spans"), [(-1.5, 1), (-4, 3)])
+def test_only_a_dip_below_the_cues_level_is_doubted(score, spans):
+    assert len(findings_of_steps(STRICT, [9] * 25 + [score] * 20 + [9] * 25)) == spans

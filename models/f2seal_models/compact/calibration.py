@@ -106,7 +106,8 @@ def choose_cues(clips: Sequence[Clip]) -> tuple[Cue, ...]:
         not_live=-6.0,
         not_live_margin=1.5 * honest,
         switch_cost=14.0,
-        dip_cost=2.8,
+        dip_cost=2.2,
+        dip_level=-2.0,
         weight=3.0,  # the surer cue: speech that fails it ranks below any doubt about the face
     )
     # No other face is at hand, so this cue rests on being a log-likelihood ratio. Its boundary
