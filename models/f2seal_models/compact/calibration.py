@@ -21,8 +21,7 @@ from f2seal_models.compact.verifier import Generators, Norms, Verifier
 from f2seal_models.rates import NEVER, held_out_rates, held_out_status
 
 CLIP_S = 5
-USUAL_FACE = 2.5
-FACE_BOUNDARY_RANGE = (-1.0, 0.5)
+FACE_BOUNDARY = 0.5
 
 
 @dataclass(frozen=True)
@@ -104,24 +103,23 @@ def choose_cues(clips: Sequence[Clip]) -> tuple[Cue, ...]:
         live=0.5,  # speech that says nothing either way scores 0
         live_margin=0.6 * chance,
         not_live=-6.0,
-        not_live_margin=1.5 * honest,
+        not_live_margin=2.1 * honest,
         switch_cost=14.0,
         dip_cost=2.2,
         dip_level=-2.0,
         weight=3.0,  # the surer cue: speech that fails it ranks below any doubt about the face
     )
-    # No other face is at hand, so this cue rests on being a log-likelihood ratio. Its boundary
-    # follows the wearer's own scores part of the way, and never far downwards.
+    # No other face is at hand, so this cue rests on being a log-likelihood ratio. A wearer whose
+    # own scores are low is less readily accused, and no more readily passed.
     own = _means(clips, Case.HONEST, 1)
-    boundary = float(np.clip((own.mean() - USUAL_FACE) / 2, *FACE_BOUNDARY_RANGE))
     face = Cue(
         "it is the wearer's face",
         live=-0.5,
         live_margin=4.0,
-        not_live=min(-6.0, float(own.mean() - 4 * own.std()) - boundary),
+        not_live=min(-6.0, float(own.mean() - 4 * own.std()) - FACE_BOUNDARY),
         not_live_margin=2.0,
         switch_cost=15.0,
-        boundary=boundary,
+        boundary=FACE_BOUNDARY,
     )
     # A voice changes from day to day, so it accuses nobody.
     return moves, face, replace(face, name="it is the wearer's face and voice", not_live=NEVER)

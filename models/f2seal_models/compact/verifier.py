@@ -15,13 +15,11 @@ from f2seal_models.compact.pair import Pair
 from f2seal_models.compact.reader.seconds import Seconds
 from f2seal_models.compact.reader.sight import Sight
 from f2seal_models.compact.voice import Voice
-from f2seal_models.onnx_export import to_onnx
+from f2seal_models.onnx_export import in_bytes, to_onnx
 from f2seal_models.signals import blur
 
 MOVEMENT_RANGE = 20.0  # of the cue, from unrelated speech (about -12) to the wearer's own
-# Another face also fits the speech less well than the wearer's, which the face cue takes in.
-FACE_FROM_MOVEMENT = 0.15
-USUAL_MOVEMENT = 5.0
+MOST_UNROUNDED = 1 << 13  # values in a tensor; only the reader has larger ones
 
 
 @dataclass(frozen=True)
@@ -80,8 +78,7 @@ class Verifier(nn.Module):
         moves = agreement * (MOVEMENT_RANGE / (norms.agreement - norms.chance_agreement))
 
         ratios = self.face.ratios(Sight.of(echo, snr_db, colour), _transposed(recalled), mel)
-        ratio = (ratios * torch.ones(STEPS_PER_BLOCK)).reshape(1, 1, -1)
-        face = ratio + FACE_FROM_MOVEMENT * (moves - USUAL_MOVEMENT)
+        face = (ratios * torch.ones(STEPS_PER_BLOCK)).reshape(1, 1, -1)
         person = face - self.voice.doubt(mel, speech, norms.voice)
 
         clarity = nn.functional.avg_pool1d(blur(trust(snr_db, self.scale), 4), STEP_SLOTS)
@@ -94,9 +91,10 @@ def exported(generators: Generators, verifier: Verifier, wearing: Material) -> t
     echo = {"echo": example.echo, "snr_db": example.snr_db, "colour": example.colour}
     movement, _, *recalled = generators(*echo.values())
     seen = dict(zip((f"seconds_{name}" for name in Seconds._fields), recalled, strict=True))
+    everything = {"movement": movement, **vars(example), **seen}
     return (
-        to_onnx(generators, echo, ["movement", "inferred", *seen]),
-        to_onnx(verifier, {"movement": movement, **vars(example), **seen}, ["cues", "clarity"]),
+        in_bytes(to_onnx(generators, echo, ["movement", "inferred", *seen]), MOST_UNROUNDED),
+        in_bytes(to_onnx(verifier, everything, ["cues", "clarity"]), MOST_UNROUNDED),
     )
 
 

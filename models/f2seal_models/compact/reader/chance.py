@@ -4,12 +4,18 @@ import math
 from functools import cache
 
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor, randn
 
 from f2seal_models.compact.reader.sight import RATE_HZ
 
 TAKE_S = 6
 SAMPLES = TAKE_S * RATE_HZ
+
+
+def fixed(values: ArrayLike) -> Tensor:
+    """Unlike `Tensor(values)`, on the default device."""
+    return torch.tensor(values, dtype=torch.float32)
 
 
 def between(low: float, high: float, *shape: int) -> Tensor:

@@ -36,7 +36,7 @@ class Comparator(nn.Module):
         self.stiffness = nn.Parameter(torch.tensor(STIFFNESS))
         self.from_miss, self.from_place = (nn.Linear(WIDTH, WIDTH, bias=False) for _ in range(2))
         self.from_distances = nn.Linear(2 * len(STIFFNESS) + 2, WIDTH)
-        self.decide = nn.Sequential(Gated(), nn.Linear(WIDTH, 1))
+        self.decide = nn.Sequential(Gated(), Gated(), nn.Linear(WIDTH, 1))
 
     def expectations(self, places: Tensor, worn: Tensor) -> Expectations:
         """places: (wearers, wearings, WIDTH), in any order. worn: 1, or 0 for one to ignore."""

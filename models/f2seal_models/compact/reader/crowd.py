@@ -16,6 +16,7 @@ from f2seal.echo.band import SOUND_M_PER_S
 from f2seal_models.compact.reader.chance import (
     TAKE_S,
     between,
+    fixed,
     happens,
     log_between,
     to_slope,
@@ -23,7 +24,15 @@ from f2seal_models.compact.reader.chance import (
 )
 from f2seal_models.compact.reader.gestures import FACES, draw_guides, draw_loadings, draw_talk
 from f2seal_models.compact.reader.hearing import BAND_HZ, across, heard
-from f2seal_models.compact.reader.reflectors import COUNT, FOCUS_MM, LIPS, MOVING, PATCHES, REST_MM
+from f2seal_models.compact.reader.reflectors import (
+    COUNT,
+    FOCUS_MM,
+    LIPS,
+    MOVING,
+    PATCHES,
+    REST_MM,
+    TEETH,
+)
 from f2seal_models.compact.reader.sight import Sight
 from f2seal_models.simulator.geometry import LOUDSPEAKER_MM
 
@@ -31,6 +40,7 @@ ENROLLED, TRIED = 16, 12  # takes of each face
 TAKES = ENROLLED + TRIED
 WEARING_COUNTS = (1, 2, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 4, 5, 6, 8, 11, ENROLLED)
 REPLACED_SHARE = 0.05  # of tried takes are with another headset, so that a new one accuses nobody
+FAINT_SHARE = 0.35  # of groups: the head hardly shadows the direct path, which drowns the echo
 CARRIER_HZ = 17_500
 RADIANS_PER_MM_HZ = 2 * math.pi / (1000 * SOUND_M_PER_S)
 # A sweep meets the face later at its higher frequencies, so speed looks like distance.
@@ -49,7 +59,7 @@ class Crowd(NamedTuple):
 
 def draw_crowd(groups: int, wearings: int | None = None) -> Crowd:
     strangeness = between(-0.6, 1.2, groups).clamp(0, 1)
-    counts = Tensor(WEARING_COUNTS)[torch.randint(len(WEARING_COUNTS), (groups,))].long()
+    counts = fixed(WEARING_COUNTS)[torch.randint(len(WEARING_COUNTS), (groups,))].long()
     take = torch.arange(TAKES)
     wearing = torch.where(take < ENROLLED, take % (wearings or counts[:, None, None]), take)
     wearing = wearing.expand(groups, FACES, TAKES)
@@ -57,7 +67,7 @@ def draw_crowd(groups: int, wearings: int | None = None) -> Crowd:
     talk = draw_talk(groups, TAKES)
     moved_mm = talk.drives_mm.mT.flatten(2, 3) @ draw_loadings(strangeness).flatten(3)
     moved_mm = moved_mm.reshape(groups, FACES, TAKES, -1, MOVING, 3)
-    spectra = _spectra(strangeness, wearing, moved_mm)
+    spectra = _spectra(strangeness, wearing, moved_mm, talk.drives_mm[..., 0, :])
     sight, gain_tells = heard(spectra, _response(strangeness, wearing), talk)
     return Crowd(
         Sight(*(rows.flatten(0, 1) for rows in sight)),
@@ -79,10 +89,10 @@ def _transducers(strange: Tensor, wearing: Tensor) -> tuple[Tensor, Tensor]:
     group, each = strange.shape[:-1], (*wearing.shape, 1, 1)
 
     def within(low: tuple[int, ...], high: tuple[int, ...]) -> Tensor:
-        return torch.lerp(Tensor(low), Tensor(high), torch.rand(*group, 3))
+        return torch.lerp(fixed(low), fixed(high), torch.rand(*group, 3))
 
     elsewhere = happens(1.5 * strange, *strange.shape)
-    usual = Tensor(LOUDSPEAKER_MM) + 7 * randn(*group, 3), within((22, 7, -28), (58, 48, 8))
+    usual = fixed(LOUDSPEAKER_MM) + 7 * randn(*group, 3), within((22, 7, -28), (58, 48, 8))
     loudspeaker = torch.where(elsewhere, within((-105, -95, -10), (45, -55, 55)), usual[0])
     microphone = torch.where(elsewhere, within((15, -45, -35), (65, 50, 15)), usual[1])
 
@@ -98,7 +108,7 @@ def _faces(strange: Tensor) -> Tensor:
     """Where each reflector rests: (groups, FACES, 1, 1, reflectors, 3)."""
     groups, count = len(strange), COUNT
     face = groups, FACES, 1, 1
-    kin = Tensor(REST_MM) * (1 + strange * between(-0.15, 0.15, *strange.shape))
+    kin = fixed(REST_MM) * (1 + strange * between(-0.15, 0.15, *strange.shape))
     kin = kin + randn(groups, 1, 1, 1, count, 3) * strange * between(3, 12, *strange.shape)
     spread = between(3.9, 4.7, *strange.shape) * (1 + strange * between(-0.3, 0.6, *strange.shape))
     whole = strange * between(-1, 1.2, *strange.shape).clamp(min=0)  # the face differs as one
@@ -111,10 +121,11 @@ def _strengths(strange: Tensor, back_mm: Tensor) -> Tensor:
     curvature = randn(groups, FACES, 1, 1, count) * (
         0.25 - strange * between(-0.2, 0.25, *group, 1)
     )
-    focus = Tensor(FOCUS_MM) * curvature.exp()[..., None]
+    focus = fixed(FOCUS_MM) * curvature.exp()[..., None]
     spreading = focus / (focus + back_mm[..., None])
-    uneven_db = 4.5 * randn(*group, count) - between(-14, 24, *group, 1)
+    uneven_db = 4.5 * randn(*group, count) - between(-14, 18, *group, 1)
     level_db = between(3, 11, *group, 1) + strange * uneven_db
+    level_db = level_db - happens(FAINT_SHARE, *group, 1) * between(4, 15, *group, 1)
     missing = happens(strange * between(0, 0.7, *group, 1), *group, count)
     index = torch.arange(count)
     missing |= (index < PATCHES) & happens(1 - 0.8 * strange, *group, 1)
@@ -123,7 +134,15 @@ def _strengths(strange: Tensor, back_mm: Tensor) -> Tensor:
     return (spreading[..., 0] * spreading[..., 1]).sqrt() * _from_db(level_db) * there * sign
 
 
-def _spectra(strangeness: Tensor, wearing: Tensor, moved_mm: Tensor) -> Tensor:
+def _brightening(strangeness: Tensor) -> Tensor:
+    """Of each moving echo, for a millimetre of opening: skin tilts, and teeth come into view."""
+    groups = len(strangeness)
+    tilting = randn(groups, MOVING) * strangeness[:, None] * between(0, 0.08, groups, 1)
+    bared = between(-0.25, 0.3, groups, 1).relu() * (torch.arange(MOVING) == TEETH)
+    return (tilting + bared * (strangeness[:, None] > 0)).reshape(groups, 1, 1, 1, MOVING)
+
+
+def _spectra(strangeness: Tensor, wearing: Tensor, moved_mm: Tensor, opening_mm: Tensor) -> Tensor:
     """The direct path and the echoes: complex (groups, FACES, TAKES, SAMPLES, FREQUENCIES)."""
     strange = strangeness.reshape(-1, 1, 1, 1, 1, 1)
     loudspeaker, microphone = _transducers(strange, wearing)
@@ -146,6 +165,7 @@ def _spectra(strangeness: Tensor, wearing: Tensor, moved_mm: Tensor) -> Tensor:
     turning = _turned(longer_mm * (RADIANS_PER_MM_HZ * CARRIER_HZ))
     lead_s = LEAD_S * between(0.85, 1.15, len(strange), 1, 1, 1, 1)
     lead_s = lead_s * happens(1 - 0.25 * strange[..., 0], *lead_s.shape)
+    turning = turning * (1 + opening_mm[..., None] * _brightening(strangeness)).relu()
     ahead_mm = longer_mm + to_slope() @ longer_mm * lead_s
     moving = echoes[..., :MOVING, :]
     tilted = moving * (across() * (BAND_HZ * RADIANS_PER_MM_HZ) * -1j)
@@ -164,6 +184,7 @@ def _response(strangeness: Tensor, wearing: Tensor) -> Tensor:
     group, each = (len(strangeness), 1, 1), wearing.shape
     strange = strangeness.reshape(*group, 1)
     change_db = between(2, 4.5, *group, 1) * (strange * between(-1.2, 1.2, *group, 1)).exp()
+    change_db = change_db * torch.where(happens(0.15, *group, 1), 0.15, 1)
     tilt = across() * randn(*each, 1) * strange * between(-1, 1, *group, 1).clamp(min=0)
     seated_db = change_db * (0.2 * randn(*each, 1)).exp() * (_ripple(*each) + tilt)
     replaced = happens(REPLACED_SHARE, *each, 1) & (wearing >= ENROLLED)[..., None]

@@ -10,6 +10,7 @@ from torch import Tensor, randn
 
 from f2seal_models.compact.reader.chance import (
     between,
+    fixed,
     happens,
     log_between,
     times_s,
@@ -73,12 +74,12 @@ def draw_talk(groups: int, takes: int) -> Talk:
     )
     vigour = randn(*each, 1, UTTERANCES) + 0.6 * randn(*each, DRIVES, UTTERANCES)
     vigour = (vigour * (0.08 + 0.22 * acted)).exp() @ within
-    in_words = Tensor(IN_WORDS_MM)[:, None] * _varied(0.25, *style, DRIVES, 1)
+    in_words = fixed(IN_WORDS_MM)[:, None] * _varied(0.25, *style, DRIVES, 1)
     in_words = in_words * _varied(0.25, *style, 1, 1) * (0.9 + 0.45 * acted)
     restless = between(-0.2, 0.7, *style, 1, 1).clamp(min=0.02)
     moods = (randn(*each, DRIVES, UTTERANCES) + 0.3 * randn(*each, DRIVES, 1)) @ within
     moods = moods + wander(0.7, *each, DRIVES) * between(0.1, 0.5, *style, 1, 1)
-    in_moods = Tensor(IN_MOODS_MM)[:, None] * _varied(0.35, *style, DRIVES, 1) * acted
+    in_moods = fixed(IN_MOODS_MM)[:, None] * _varied(0.35, *style, DRIVES, 1) * acted
     spoken = words * vigour * torch.maximum(talking, restless * talking.amax(4, keepdim=True))
     return Talk(spoken * in_words + moods * in_moods, talking)
 
@@ -106,7 +107,7 @@ def draw_loadings(strangeness: Tensor) -> Tensor:
     """How each drive carries each reflector along: (groups, FACES, DRIVES, MOVING, 3)."""
     groups, strange = len(strangeness), strangeness.reshape(-1, 1, 1, 1)
     shape = groups, len(GESTURES), len(GESTURES[0])
-    moves = Tensor(GESTURES) * _varied(0.2 + 0.2 * strange, *shape, 1) * _varied(0.15, *shape, 3)
+    moves = fixed(GESTURES) * _varied(0.2 + 0.2 * strange, *shape, 1) * _varied(0.15, *shape, 3)
     moves = moves + randn(*shape, 3) * (0.07 + 0.12 * strange)
     moves = torch.cat([moves, randn(groups, ODD_WAYS, shape[2], 3)], dim=1)
     cheeks = moves[:, :, 2:4] * between(0.15, 0.45, groups, 1, 1, 1)
@@ -117,7 +118,7 @@ def draw_loadings(strangeness: Tensor) -> Tensor:
     spread = 0.22 + strange[..., None] * between(-0.5, 0.15, groups, 1, 1, 1, 1).clamp(min=-0.22)
     each = groups, FACES, moves.shape[2]
     manner = (torch.eye(3) + spread / 3 * randn(*each, 3, 3)) * _varied(spread, *each, 1, 3)
-    carried = Tensor(CARRIED_BY[:MOVING])
+    carried = fixed(CARRIED_BY[:MOVING])
     return torch.einsum("gdpa,gfpba,rp->gfdrb", moves, manner, carried)
 
 

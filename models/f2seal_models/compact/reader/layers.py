@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-WIDTH = 96
-HIDDEN = 120
+WIDTH = 192
+HIDDEN = 256
 
 
 class Gated(nn.Module):

@@ -14,8 +14,8 @@ from f2seal_models.compact.reader.muon import Muon
 from f2seal_models.compact.reader.network import Reader
 from f2seal_models.compact.reader.weights import save
 
-STEPS, GROUPS = 10_000, 12
-LEARNING_RATE = 2.5e-3
+STEPS, GROUPS = 10_500, 96
+LEARNING_RATE = 3e-3
 RISING = 0.02  # of the steps; the rate falls to nothing in the rest
 
 
@@ -24,7 +24,8 @@ def pretrain(reader: Reader, steps: int, groups: int, progress: Progress) -> Non
     weights = list(reader.parameters())
     muon = Muon(each for each in weights if _is_matrix(each))
     adam = torch.optim.AdamW([each for each in weights if not _is_matrix(each)], betas=(0.9, 0.99))
-    with ThreadPoolExecutor(1) as inventor:
+    device = torch.get_default_device()  # each thread has its own
+    with ThreadPoolExecutor(1, initializer=lambda: torch.set_default_device(device)) as inventor:
         drawn = inventor.submit(draw_crowd, groups)
         for step in range(steps):
             progress("Training", step, steps)
@@ -48,7 +49,9 @@ def _report(stage: str, done: float, total: float | None) -> None:
 
 
 if __name__ == "__main__":
-    torch.set_num_threads(1)
+    if torch.cuda.is_available():
+        torch.set_default_device("cuda")
+        torch.set_float32_matmul_precision("high")
     torch.manual_seed(0)
     with Path(sys.argv[1]).open("xb") as out:
         trained = Reader()

@@ -8,7 +8,7 @@ from f2seal.echo.cir import COLOUR_BANDS
 from f2seal_models.compact.reader.layers import WIDTH, Gated, dot, evened
 from f2seal_models.compact.reader.seconds import Seconds
 
-HEADS = 4
+HEADS = 6
 
 
 class Memory(NamedTuple):

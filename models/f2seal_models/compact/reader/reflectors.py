@@ -13,4 +13,5 @@ LIPS = range(PATCHES, PATCHES + 2)
 COUNT = len(_BLENDS)
 CARRIED_BY = _BLENDS @ geometry.CARRIED_BY
 MOVING = int(CARRIED_BY.any(axis=1).sum())
+TEETH = MOVING - 1
 REST_MM, FOCUS_MM = _BLENDS @ geometry.REST_MM, _BLENDS @ geometry.FOCUS_MM

@@ -24,10 +24,25 @@ class Seconds(NamedTuple):
     colour: Tensor
 
 
-class SecondsEncoder(nn.Module):
+class Shapes(nn.Module):
+    """A covariance does not show how the path curves. These learnt moments do."""
+
     def __init__(self) -> None:
         super().__init__()
         self.bend, self.slant = nn.Linear(CHANNELS, SHAPES), nn.Linear(CHANNELS, SHAPES)
+        self.mix = nn.Linear(SHAPES, SHAPES)
+
+    def forward(self, path: Tensor, share: Tensor) -> Tensor:
+        shapes = nn.functional.silu(self.bend(path)) * self.slant(path)
+        shapes = shapes + nn.functional.silu(self.mix(shapes))
+        moments: Tensor = 4 * (share.transpose(2, 3) @ shapes).sum(dim=2)
+        return moments
+
+
+class SecondsEncoder(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.shapes = Shapes()
         self.from_shapes = nn.Linear(SHAPES, WIDTH, bias=False)
         self.from_marks = nn.Linear(CELLS + PARTS + COLOUR_BANDS + QUALITIES, WIDTH)
         self.layers = nn.Sequential(Gated(), Gated())
@@ -37,10 +52,8 @@ class SecondsEncoder(nn.Module):
         size, log_noise = face_size(covariance), (sight.noise.log() * swing.share).sum(dim=2)
         qualities = [log_noise / 2 + 4, size.log() + 2, weight, weight.sqrt()]
         plain = [marks(covariance), _squeezed(10 * swing.mean), sight.colour, *qualities]
-        # A covariance does not show how the path curves. These learnt moments do.
         path = _squeezed(swing.path * (2 / size.reshape(int(size.shape[0]), -1, 1, 1)))
-        shapes = nn.functional.silu(self.bend(path)) * self.slant(path)
-        shapes = (4 * swing.share.transpose(2, 3) @ shapes).sum(dim=2)
+        shapes = self.shapes(path, swing.share)
         features = self.from_marks(torch.cat(plain, dim=2)) + self.from_shapes(shapes)
         return Seconds(self.layers(features), weight, covariance, sight.colour)
 

@@ -24,4 +24,5 @@ def load(file: IO[bytes]) -> Reader:
 
 
 def save(reader: Reader, file: IO[bytes]) -> None:
-    np.savez(file, **{name: each.half().numpy() for name, each in reader.state_dict().items()})
+    weights = reader.state_dict().items()
+    np.savez(file, **{name: each.half().cpu().numpy() for name, each in weights})
