@@ -5,9 +5,10 @@ few of a guest's words are outweighed by the wearer's around them, and the weare
 could be called another's. The leaves hold the whole recording's finding, which no cut can change.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
+from operator import attrgetter
 
 from f2seal.speaker.findings import (
     STEPS_PER_BLOCK,
@@ -23,7 +24,7 @@ from f2seal.wire.steps import finding_at, steps_in
 
 def held_to_sealed_steps(finding: SpeakerFinding, sealed: list[Steps]) -> SpeakerFinding:
     """`finding` is of the part alone. `sealed` has an entry for each of its blocks."""
-    spans = tuple(part for span in finding.spans for part in _held(span, sealed))
+    spans = tuple(_all_held(finding.spans, sealed))
     if spans == finding.spans:
         return finding
     speech = (span for span in spans if span.finding is not SpanFinding.SILENCE)
@@ -33,18 +34,23 @@ def held_to_sealed_steps(finding: SpeakerFinding, sealed: list[Steps]) -> Speake
     return replace(finding, status=status, spans=spans)
 
 
-def _held(span: Span, sealed: list[Steps]) -> Iterator[Span]:
-    """Live takes both findings, and not live takes the whole recording's.
+def _all_held(spans: Iterable[Span], sealed: list[Steps]) -> Iterator[Span]:
+    """Beside the wearer's loudest words, a faint guest passes for silence.
 
-    Beside the wearer's loudest words, a faint guest passes for silence. A pause that merely joined
-    a guest's span is shorter.
+    A pause that merely joined a guest's span is shorter, and stays silence.
     """
-    silent = span.finding is SpanFinding.SILENCE
-    otherwise = span.finding if silent else SpanFinding.INCONCLUSIVE
-    accused = sum(finding_at(sealed, step) is SpanFinding.NOT_LIVE for step in steps_in(span))
-    if silent and accused <= PAUSE_STEPS:
-        yield span
-        return
+    for found, run in groupby(spans, attrgetter("finding")):
+        alike = list(run)
+        whole = [finding_at(sealed, step) for span in alike for step in steps_in(span)]
+        if found is SpanFinding.SILENCE and whole.count(SpanFinding.NOT_LIVE) <= PAUSE_STEPS:
+            yield from alike
+        else:
+            yield from (part for span in alike for part in _held(span, sealed))
+
+
+def _held(span: Span, sealed: list[Steps]) -> Iterator[Span]:
+    """Live takes both findings, and not live takes the whole recording's."""
+    otherwise = span.finding if span.finding is SpanFinding.SILENCE else SpanFinding.INCONCLUSIVE
 
     def shown(step: int) -> SpanFinding:
         whole = finding_at(sealed, step)

@@ -4,7 +4,7 @@ import math
 from array import array
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
-from itertools import accumulate, groupby, pairwise
+from itertools import chain, groupby, pairwise
 from operator import itemgetter
 
 from f2seal.speaker.findings import (
@@ -23,8 +23,9 @@ DIN_DB = 12  # sound this near to it may hide speech
 MIN_CLARITY = 0.3  # below which a step is not judged at all
 MIN_CLARITY_TO_ACCUSE = 0.65
 MIN_SPEECH_S = 1.0  # less decides nothing
-MIN_DIP_S = 0.5
-WORD_S = 0.95  # to which a shorter dip is widened; under MIN_SPEECH_S, so that there is room
+# These lie between the multiples of 0.0125 s that speech adds up to, out of reach of rounding.
+MIN_DIP_S, MIN_SHALLOW_DIP_S = 0.495, 2.995
+WORD_S = 0.945  # to which a shorter dip is widened; under MIN_SPEECH_S, so that there is room
 PAUSE_STEPS = 3  # a longer gap is a span of silence, and a likely place for a change of speaker
 SWITCH_IN_PAUSE = 0.5
 MAX_INCONCLUSIVE_S = 3.0
@@ -152,30 +153,42 @@ def _dips(
 ) -> Iterator[int]:
     """A word may be slipped into live speech. It takes less to doubt one than to accuse.
 
-    Its ends borrow good scores from the speech around it, and so lie outside its dip.
+    Its ends borrow good scores from the speech around it, and so lie outside its dip. A passage
+    that is masked scores only just below zero, and is doubted for its length.
     """
     if not cue.dip_cost:
         return
-    for start, end in _stretches(timeline, steps, column, cue.dip_cost, cue.dip_level):
-        part = steps[start:end]
-        if timeline.mean(column, part) < cue.dip_level and timeline.seconds(part) >= MIN_DIP_S:
-            while timeline.seconds(steps[start:end]) < WORD_S:
-                if end == len(steps) or (start and column[steps[start - 1]] < column[steps[end]]):
-                    start -= 1
-                else:
-                    end += 1
-            yield from steps[start:end]
+    for level, least_s in ((cue.dip_level, MIN_DIP_S), (0.0, MIN_SHALLOW_DIP_S)):
+        for start, end in _stretches(timeline, steps, column, cue.dip_cost, level):
+            part = steps[start:end]
+            if timeline.mean(column, part) < level and timeline.seconds(part) >= least_s:
+                yield from _widened(timeline, steps, column, start, end)
+
+
+def _widened(
+    timeline: _Timeline, steps: Sequence[int], column: Sequence[float], start: int, end: int
+) -> Sequence[int]:
+    while timeline.seconds(steps[start:end]) < WORD_S:
+        if end == len(steps) or (start and column[steps[start - 1]] < column[steps[end]]):
+            start -= 1
+        else:
+            end += 1
+    return steps[start:end]
 
 
 def _fringes(
     timeline: _Timeline, steps: Sequence[int], column: Sequence[float], cue: Cue
 ) -> Iterator[int]:
-    """The ends of a stretch that is not live, which its middle must not take down with it."""
-    for _ in ("start", "end"):
-        credit = ((column[step] - cue.not_live) * timeline.speech_s[step] for step in steps)
-        spared = max(enumerate(accumulate(credit, initial=0.0)), key=itemgetter(1))[0]
-        yield from steps[:spared]
-        steps = steps[spared:][::-1]
+    """All but the run that fails most, which must not take weak speech down with it (Kadane)."""
+    worst = running = 0.0
+    first, core = 0, range(len(steps))
+    for index, step in enumerate(steps):
+        if running >= 0:
+            first, running = index, 0.0
+        running += (column[step] - cue.not_live) * timeline.speech_s[step]
+        if running < worst:
+            worst, core = running, range(first, index + 1)
+    return chain(steps[: core.start], steps[core.stop :])
 
 
 def _weigh(timeline: _Timeline, steps: Sequence[int], column: Sequence[float], cue: Cue) -> int:

@@ -87,3 +87,11 @@ def test_a_quotation_may_start_in_the_pause_after_a_guest():
     )
     alone, held = excerpt([*guest, pause[:12] + wearer[0][12:], *wearer], 4)
     assert held == alone and held.status == "live"
+
+
+def test_a_faint_guest_is_kept_where_the_recomputed_scores_begin():
+    quiet = SpanFinding.SILENCE
+    spans = Span(0, 1, quiet, recomputed=False), Span(1, 2, quiet), Span(2, 4, LIVE)
+    sealed = [Steps(not_live=0b11100), Steps(not_live=0b00111), *[Steps(live=0b11111)] * 2]
+    held = held_to_sealed_steps(SpeakerFinding(SpeakerStatus.LIVE, spans=spans), sealed)
+    assert steps_shown(held, NOT_LIVE) == set(range(2, 8))

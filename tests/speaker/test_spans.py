@@ -165,6 +165,18 @@ def test_a_dip_at_the_end_of_the_speech_is_widened_inwards(order):
     ]
 
 
-@pytest.mark.parametrize(("score", "spans"), [(-1.5, 1), (-4, 3)])
-def test_only_a_dip_below_the_cues_level_is_doubted(score, spans):
-    assert len(findings_of_steps(STRICT, [9] * 25 + [score] * 20 + [9] * 25)) == spans
+@pytest.mark.parametrize(("score", "spans"), [(-3, 1), (-6, 3)])
+def test_a_short_dip_is_doubted_only_below_the_cues_level(score, spans):
+    assert len(findings_of_steps(STRICT, [9] * 25 + [score] * 10 + [9] * 25)) == spans
+
+
+@pytest.mark.parametrize("score", [-0.5, -1.5, -2])
+def test_a_long_passage_just_below_zero_is_not_carried_by_the_speech_around_it(score):
+    values = [9] * 50 + [score] * 50 + [9] * 50
+    assert (10, 20, "inconclusive") in findings_of_steps(STRICT, values)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_of_two_failing_runs_in_one_stretch_the_worse_is_accused(order):
+    spans = findings_of_steps(STRICT, ([-25] * 25 + [-1] * 100 + [-25] * 15)[::order])
+    assert [end - start for start, end, found in spans if found == "not_live"] == [5]

@@ -19,7 +19,7 @@ from f2seal_models.onnx_export import in_bytes, to_onnx
 from f2seal_models.signals import blur
 
 MOVEMENT_RANGE = 20.0  # of the cue, from unrelated speech (about -12) to the wearer's own
-MOST_UNROUNDED = 1 << 13  # values in a tensor; only the reader has larger ones
+MOST_UNROUNDED = 1 << 13  # weights in a tensor; only the reader's layers have more
 
 
 @dataclass(frozen=True)
