@@ -49,7 +49,7 @@ def others():
 
 @pytest.fixture(scope="module")
 def model(wearings, others):
-    return enroll(wearings, **SMALL, others=others, epochs=140)
+    return enroll(wearings, **SMALL, others=others, epochs=220)
 
 
 @pytest.fixture
