@@ -130,17 +130,22 @@ def _stretches(
     column: Sequence[float],
     switch_cost: float,
     level: float = 0.0,
+    edge_cost: float = 0.0,
 ) -> Iterator[tuple[int, int]]:
-    """The bounds in `steps` of the likeliest runs above and below `level` (Viterbi)."""
+    """The bounds in `steps` of the likeliest runs above and below `level` (Viterbi).
+
+    To begin below costs `edge_cost`, and so does to end there.
+    """
     leads, costs = array("f"), array("f")
-    lead, previous = 0.0, 0  # by how much the best path that ends above beats the other
+    lead = edge_cost  # by how much the best path that ends above beats the other
+    previous = steps[0] if steps else 0
     for step in steps:
         cost = switch_cost * (SWITCH_IN_PAUSE if step - previous > PAUSE_STEPS else 1)
         lead = max(-cost, min(lead, cost)) + (column[step] - level) * timeline.speech_s[step]
         leads.append(lead)
         costs.append(cost)
         previous = step
-    above, cuts = lead > 0, [len(steps)]
+    above, cuts = lead + edge_cost > 0, [len(steps)]
     for index in range(len(steps) - 1, -1, -1):
         if index == 0 or (-leads[index - 1] if above else leads[index - 1]) > costs[index]:
             cuts.append(index)
@@ -158,8 +163,14 @@ def _dips(
     """
     if not cue.dip_cost:
         return
-    for level, least_s in ((cue.dip_level, MIN_DIP_S), (0.0, MIN_SHALLOW_DIP_S)):
-        for start, end in _stretches(timeline, steps, column, cue.dip_cost, level):
+    end_cost = cue.dip_cost / 2  # a word has two ends, even where it opens or closes the speech
+    deep = _stretches(timeline, steps, column, end_cost, cue.dip_level, edge_cost=end_cost)
+    shallow = _stretches(timeline, steps, column, cue.dip_cost)
+    for bounds, level, least_s in (
+        (deep, cue.dip_level, MIN_DIP_S),
+        (shallow, 0, MIN_SHALLOW_DIP_S),
+    ):
+        for start, end in bounds:
             part = steps[start:end]
             if timeline.mean(column, part) < level and timeline.seconds(part) >= least_s:
                 yield from _widened(timeline, steps, column, start, end)

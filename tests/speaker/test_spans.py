@@ -165,9 +165,16 @@ def test_a_dip_at_the_end_of_the_speech_is_widened_inwards(order):
     ]
 
 
-@pytest.mark.parametrize(("score", "spans"), [(-3, 1), (-6, 3)])
+@pytest.mark.parametrize(("score", "spans"), [(-1.75, 1), (-4, 3)])
 def test_a_short_dip_is_doubted_only_below_the_cues_level(score, spans):
     assert len(findings_of_steps(STRICT, [9] * 25 + [score] * 10 + [9] * 25)) == spans
+
+
+@pytest.mark.parametrize("before", [0, 25, 50])
+@pytest.mark.parametrize(("score", "doubted"), [(-3.75, False), (-4.75, True)])
+def test_a_word_needs_the_same_evidence_wherever_it_falls(before, score, doubted):
+    spans = findings_of_steps(STRICT, [9] * before + [score] * 5 + [9] * (50 - before))
+    assert any(found == "inconclusive" for _, _, found in spans) is doubted
 
 
 @pytest.mark.parametrize("score", [-0.5, -1.5, -2])
