@@ -4,17 +4,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from f2seal_models.compact.face import Face
 from f2seal_models.compact.layout import NEAR_GAIN, NEAR_PARTS
 from f2seal_models.compact.material import EchoSize, Material, forgeries
 from f2seal_models.compact.reader.lips import MOVEMENTS
+from f2seal_models.signals import noise_power
 
 TAPS = NEAR_PARTS // 2
 REFIT_RADIANS = (0.2, 1.2)
 MISREAD = 0.5  # the SD of how much of one movement of the lips is read as another
 UNREAD_SHARE = 0.1
+VIGOUR_MEAN, VIGOUR_SPREAD = -0.2, 0.5  # of the log of how far the face moves
+MOST_MORE_LEAKAGE_DB = 15.0
+FIDGET = 0.4  # the SD of how much of another moment's movement is added
+FIDGET_SLOTS = 9
 
 
 @dataclass(frozen=True)
@@ -80,3 +85,33 @@ def refitted(batch: Examples, size: EchoSize, rng: torch.Generator) -> Examples:
     misread *= (0.2 * normal(1, 1)).exp() * (torch.rand(items, 1, 1, generator=rng) > UNREAD_SHARE)
     lips = misread[:, None] @ batch.lips.unflatten(1, (2, MOVEMENTS))
     return replace(batch, parts=(mixing[:, None] @ parts).flatten(1, 2), lips=lips.flatten(1, 2))
+
+
+def in_another_mood(batch: Examples, size: EchoSize, rng: torch.Generator) -> Examples:
+    """A murmur hardly moves the face, and a shout drowns the echo. Neither is a still face."""
+    shape = (len(batch.parts), 1, 1)
+    vigour = (VIGOUR_MEAN + VIGOUR_SPREAD * torch.randn(shape, generator=rng)).exp()
+    louder_db = MOST_MORE_LEAKAGE_DB * (2 * torch.rand(shape, generator=rng) - 1).relu()
+    noise = noise_power(batch.snr_db)
+    more_leakage = (noise - size.floor).relu() * (10 ** (louder_db / 10) - 1)
+    scaled = noise * vigour**2
+    wanted = torch.maximum((noise + more_leakage).clamp(max=1), scaled)
+    hiss = torch.randn(batch.parts.shape, generator=rng) * ((wanted - scaled) / 2).sqrt()
+    return replace(
+        batch,
+        parts=batch.parts * vigour + hiss,
+        lips=batch.lips * vigour.sqrt(),  # the reader discounts some of the size
+        snr_db=-10 * wanted.log10(),
+    )
+
+
+def fidgeting(batch: Examples, rng: torch.Generator) -> Examples:
+    """With slow movement that has nothing to do with the speech, on true and forged echo alike."""
+    share = FIDGET * torch.randn(len(batch.parts), 1, 1, generator=rng)
+
+    def stirred(rows: Tensor) -> Tensor:
+        elsewhere = rows.chunk(2, dim=1)[0].roll(1, 0).flip(2)
+        slow = nn.functional.avg_pool1d(elsewhere, FIDGET_SLOTS, 1, FIDGET_SLOTS // 2)
+        return rows + share * slow.repeat(1, 2, 1)
+
+    return replace(batch, parts=stirred(batch.parts), lips=stirred(batch.lips))

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from f2seal.speaker.spectrogram import BANDS
 from f2seal_models.compact.encoder import MOVEMENT, WIDTH, Encoder, as_movement
-from f2seal_models.compact.examples import Examples, refitted
+from f2seal_models.compact.examples import Examples, fidgeting, in_another_mood, refitted
 from f2seal_models.compact.generator import Generator, echo_features
 from f2seal_models.compact.material import EchoSize
 from f2seal_models.compact.variations import in_a_din, stretched, with_other_effort
@@ -62,9 +62,10 @@ def train_pair(
     for centres in chosen.split(BATCH):
         pace = (PACE_SPREAD * torch.randn(BATCH, 1, generator=rng)).exp()
         slots = centres[:, None] + ((torch.arange(PIECE_SLOTS) - PIECE_SLOTS / 2) * pace).floor()
-        batch = examples.pieces(slots.long())
+        batch = refitted(examples.pieces(slots.long()), size, rng)
+        batch = fidgeting(in_another_mood(batch, size, rng), rng)
         optimiser.zero_grad()
-        _loss(pair, refitted(batch, size, rng), size, rng).backward()
+        _loss(pair, batch, size, rng).backward()
         optimiser.step()
         schedule.step()
         tick()
