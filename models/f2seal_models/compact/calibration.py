@@ -102,7 +102,7 @@ def choose_cues(clips: Sequence[Clip]) -> tuple[Cue, ...]:
         "the face moves with the speech",
         live=0.5,  # speech that says nothing either way scores 0
         live_margin=0.6 * chance,
-        not_live=-4.5,
+        not_live=-3.0,
         not_live_margin=2.5 * honest,  # one honest sentence can fit badly throughout
         switch_cost=14.0,
         dip_cost=2.2,
