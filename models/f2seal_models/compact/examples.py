@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from f2seal_models.compact.face import Face
 from f2seal_models.compact.layout import NEAR_GAIN, NEAR_PARTS
-from f2seal_models.compact.material import EchoSize, Material, forgeries
+from f2seal_models.compact.material import EchoSize, Material, forgeries, hissing
 from f2seal_models.compact.reader.lips import MOVEMENTS
 from f2seal_models.signals import noise_power
 
@@ -96,10 +96,9 @@ def in_another_mood(batch: Examples, size: EchoSize, rng: torch.Generator) -> Ex
     more_leakage = (noise - size.floor).relu() * (10 ** (louder_db / 10) - 1)
     scaled = noise * vigour**2
     wanted = torch.maximum((noise + more_leakage).clamp(max=1), scaled)
-    hiss = torch.randn(batch.parts.shape, generator=rng) * ((wanted - scaled) / 2).sqrt()
     return replace(
         batch,
-        parts=batch.parts * vigour + hiss,
+        parts=hissing(batch.parts * vigour, wanted - scaled, rng),
         lips=batch.lips * vigour.sqrt(),  # the reader discounts some of the size
         snr_db=-10 * wanted.log10(),
     )

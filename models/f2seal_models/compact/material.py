@@ -71,6 +71,11 @@ class EchoSize:
         return cls(float(by_tap.sum().sqrt()) / 2, profile, float(noise.quantile(0.2)))
 
 
+def hissing(echo: Tensor, power: Tensor, rng: torch.Generator) -> Tensor:
+    """With more noise: `power` in each tap, shared by its real and imaginary parts."""
+    return echo + torch.randn(echo.shape, generator=rng) * (power / 2).sqrt()
+
+
 def forgeries(wearing: Material, floor: float) -> Iterator[tuple[Case, Material, Material]]:
     """Its speech with its own echo, and with a still face or other moments of that echo.
 
@@ -79,15 +84,11 @@ def forgeries(wearing: Material, floor: float) -> Iterator[tuple[Case, Material,
     """
     rng = torch.Generator().manual_seed(0)
     noise = noise_power(wearing.snr_db)
-
-    def hissing(echo: Tensor, power: Tensor) -> Tensor:
-        return echo + torch.randn(echo.shape, generator=rng) * (power / 2).sqrt()
-
-    yield Case.REPLAY, wearing, replace(wearing, echo=hissing(0 * wearing.echo, noise))
+    yield Case.REPLAY, wearing, replace(wearing, echo=hissing(0 * wearing.echo, noise, rng))
     leak = (noise - floor).clamp(min=0)
     for share in DUB_SHIFTS:
         shift = round(share * wearing.slots / STEP_SLOTS) * STEP_SLOTS
         echo, colour, other_leak = (r.roll(shift, 2) for r in (wearing.echo, wearing.colour, leak))
         both = replace(wearing, snr_db=-10 * (noise + other_leak).clamp(max=1).log10())
-        match = replace(both, echo=hissing(wearing.echo, other_leak))
-        yield Case.DUB, match, replace(both, echo=hissing(echo, leak), colour=colour)
+        match = replace(both, echo=hissing(wearing.echo, other_leak, rng))
+        yield Case.DUB, match, replace(both, echo=hissing(echo, leak, rng), colour=colour)
