@@ -87,11 +87,23 @@ def enrolled(subject):
     return takes(subject, Case.HONEST, range(4), seconds=15)
 
 
-def test_the_order_of_the_wearings_does_not_matter(reader, enrolled, subject):
+def test_the_order_of_four_wearings_does_not_matter(reader, enrolled, subject):
     (new,) = takes(subject, Case.HONEST, [0])
     ours, theirs = Face(reader, enrolled), Face(reader, enrolled[::-1])
     assert torch.allclose(ratios(ours, new), ratios(theirs, new), atol=1e-2)
     assert torch.allclose(ours.lips(new.sight), theirs.lips(new.sight), atol=1e-2)
+
+
+def test_a_ratio_rests_on_three_seconds_either_way_and_no_more(reader, enrolled, subject):
+    face, (take,) = Face(reader, enrolled), takes(subject, Case.HONEST, [0], seconds=11)
+
+    def of_the_sixth_second(first, last):
+        part = take.pieces(torch.arange(first * SLOTS_PER_S, last * SLOTS_PER_S)[None])
+        return float(ratios(face, part)[0, 5 - first])
+
+    whole = pytest.approx(of_the_sixth_second(0, 11), abs=1e-3)
+    assert of_the_sixth_second(2, 9) == whole
+    assert of_the_sixth_second(3, 9) != whole and of_the_sixth_second(2, 8) != whole
 
 
 def test_dozens_of_wearings_do_not_let_other_faces_in(reader, subject):

@@ -106,7 +106,7 @@ def choose_cues(clips: Sequence[Clip]) -> tuple[Cue, ...]:
         not_live_margin=2.5 * honest,  # one honest sentence can fit badly throughout
         switch_cost=14.0,
         dip_cost=2.2,
-        dip_level=-2.0,
+        dip_level=-1.5,
         weight=3.0,  # the surer cue: speech that fails it ranks below any doubt about the face
     )
     # No other face is at hand, so this cue rests on being a log-likelihood ratio. A wearer whose
@@ -119,10 +119,12 @@ def choose_cues(clips: Sequence[Clip]) -> tuple[Cue, ...]:
         not_live=min(-6.0, float(own.mean() - 4 * own.std()) - FACE_BOUNDARY),
         not_live_margin=2.0,
         switch_cost=15.0,
+        dip_cost=2.0,
         boundary=FACE_BOUNDARY,
     )
-    # A voice changes from day to day, so it accuses nobody.
-    return moves, face, replace(face, name="it is the wearer's face and voice", not_live=NEVER)
+    # A voice changes from day to day, so it accuses nobody, and counts only over a stretch.
+    voice = replace(face, name="it is the wearer's face and voice", not_live=NEVER, dip_cost=0.0)
+    return moves, face, voice
 
 
 def error_rates(clips: Sequence[Clip], cues: Sequence[Cue]) -> tuple[ErrorRate, ...]:

@@ -11,17 +11,19 @@ from f2seal_models.compact.encoder import MOVEMENT, WIDTH, Encoder, as_movement
 from f2seal_models.compact.examples import Examples, fidgeting, in_another_mood, refitted
 from f2seal_models.compact.generator import Generator, echo_features
 from f2seal_models.compact.material import EchoSize
+from f2seal_models.compact.muon import Muon
 from f2seal_models.compact.variations import in_a_din, stretched, with_other_effort
 
 BATCH = 16
 PIECE_SLOTS = 96
 MATCH_STEPS = 8  # 0.4 s at the networks' rate: the length on which a match is scored in training
 SHARPNESS = 8.0
-MEL_LOSS = 3.0
+MEL_LOSS = 10.0
 DROPOUT = 0.1
 PACE_SPREAD = 0.15
 THROAT_SPREAD = 0.04
-LEARNING_RATE = 8e-3
+LEARNING_RATE, DECAY = 0.02, 0.25
+RISING = 0.1  # of the steps
 _BAND = torch.arange(float(BANDS))
 _APART = (_BAND - _BAND[:, None]) / (2.6 - _BAND[:, None] / 20)  # in SDs, which narrow upwards
 _ACROSS_HARMONICS = (-0.5 * _APART**2).softmax(dim=1) * (_APART.abs() < 5)
@@ -53,10 +55,7 @@ def train_pair(
     pair: Pair, examples: Examples, size: EchoSize, steps: int, seed: int, tick: Callable[[], None]
 ) -> None:
     rng = torch.Generator().manual_seed(seed)
-    optimiser = torch.optim.AdamW(pair.parameters(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, LEARNING_RATE, total_steps=steps, pct_start=0.15, cycle_momentum=False
-    )
+    muon = Muon(pair, steps, rate=LEARNING_RATE, rising=RISING, decay=DECAY)
     spoken = examples.speech[0, 0] + 1e-3  # long pauses teach nothing
     chosen = torch.multinomial(spoken, steps * BATCH, replacement=True, generator=rng)
     for centres in chosen.split(BATCH):
@@ -64,10 +63,9 @@ def train_pair(
         slots = centres[:, None] + ((torch.arange(PIECE_SLOTS) - PIECE_SLOTS / 2) * pace).floor()
         batch = refitted(examples.pieces(slots.long()), size, rng)
         batch = fidgeting(in_another_mood(batch, size, rng), rng)
-        optimiser.zero_grad()
+        pair.zero_grad()
         _loss(pair, batch, size, rng).backward()
-        optimiser.step()
-        schedule.step()
+        muon.step()
         tick()
 
 

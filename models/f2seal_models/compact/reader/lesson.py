@@ -38,7 +38,8 @@ def answer(reader: Reader, crowd: Crowd) -> Answers:
     enrolled, own = zip(*(rows.split(ENROLLED * TAKE_S, 1) for rows in everything), strict=True)
     wearing = crowd.wearing[:, :ENROLLED].repeat_interleave(TAKE_S, dim=1)
     members = (wearing[:, None] == torch.arange(ENROLLED)[:, None]).float()
-    memory, expected = reader.meet(Seconds(*enrolled[:-1]), enrolled[-1], members)
+    memory, wearings = reader.meet(Seconds(*enrolled[:-1]), enrolled[-1], members)
+    expected = reader.comparator.expectations(wearings, members.amax(dim=2, keepdim=True))
 
     others = (rows.unflatten(0, (-1, FACES)).flip(1).flatten(0, 1) for rows in own)
     *tried, guided = (torch.cat(both, dim=1) for both in zip(own, others, strict=True))
@@ -46,8 +47,8 @@ def answer(reader: Reader, crowd: Crowd) -> Answers:
     ratios = reader.comparator(reader.places(recalled, guided, _by_take), expected)[..., 0]
 
     sight = Sight(*(rows[:, ENROLLED:].flatten(0, 1) for rows in crowd.sight))
-    takes = (rows.unflatten(1, (-1, TAKE_S))[:, :TRIED].flatten(0, 1) for rows in recalled)
-    read = reader.lips(sight, Seconds(*takes), _by_take)
+    takes = Seconds(*(r.unflatten(1, (-1, TAKE_S))[:, :TRIED].flatten(0, 1) for r in recalled))
+    read = reader.lips(sight.parts, sight.trust, takes.features, takes, _by_take)
     return Answers(ratios[:, :TRIED], ratios[:, TRIED:], *_unread(read, sight, crowd))
 
 

@@ -1,6 +1,6 @@
 """From the echo back to the movements of the mouth, alike in every wearing of one face.
 
-How a movement turns the taps depends on the fit. For each second, a network gives the matrix that
+How a movement turns the taps depends on the fit. For each moment, a network gives the matrix that
 undoes this, and how that matrix changes along the echo's path.
 """
 
@@ -14,7 +14,6 @@ from f2seal_models.compact.reader.layers import WIDTH, Gated, evened
 from f2seal_models.compact.reader.moments import face_size
 from f2seal_models.compact.reader.places import Pool
 from f2seal_models.compact.reader.seconds import Seconds
-from f2seal_models.compact.reader.sight import RATE_HZ, Sight
 from f2seal_models.signals import smooth
 
 MOVEMENTS = 4
@@ -29,27 +28,32 @@ class Lips(nn.Module):
         self.to_matrix = nn.Linear(WIDTH, PARTS * (1 + BENDS) * MOVEMENTS)
         self.to_bends = nn.Linear(WIDTH, PARTS * (1 + BENDS))
 
-    def forward(self, sight: Sight, recalled: Seconds, pool: Pool) -> Tensor:
-        """From (takes, seconds, ...) to (takes, MOVEMENTS, samples)."""
-        takes, weight = int(sight.colour.shape[0]), pool(recalled.weight) + 0.02
+    def forward(
+        self, parts: Tensor, trust: Tensor, features: Tensor, recalled: Seconds, pool: Pool
+    ) -> Tensor:
+        """From (takes, pieces, ...) to (takes, MOVEMENTS, samples).
+
+        The pieces lie end to end, and `pool` gives each the window of `recalled` around it.
+        """
+        takes, samples = int(parts.shape[0]), int(parts.shape[2])
+        weight = pool(recalled.weight) + 0.02
         window, variances = (
             pool(rows * recalled.weight) / weight
             for rows in (recalled.features, recalled.covariance[..., :PARTS])
         )
         size = face_size(variances)
-        hidden = evened(self.layers(recalled.features + self.from_window(window)))
+        hidden = evened(self.layers(features + self.from_window(window)))
         matrix = self.to_matrix(hidden).reshape(takes, -1, PARTS, (1 + BENDS) * MOVEMENTS)
         to_bends = self.to_bends(hidden).reshape(takes, -1, PARTS, 1 + BENDS)
         parts, trust = (
-            rows.reshape(takes, -1, int(rows.shape[3])).transpose(1, 2)
-            for rows in (sight.parts, sight.trust)
+            rows.reshape(takes, -1, int(rows.shape[3])).transpose(1, 2) for rows in (parts, trust)
         )
         bridge, step, _ = _kernels()
         nearby = smooth(trust, bridge)
         bridged = smooth(parts * trust, bridge) / (nearby + 1e-3) * _without_gain()
         speed = smooth(bridged, step) * torch.clamp(10 * nearby, max=1)
         place, speed = (
-            rows.transpose(1, 2).reshape(takes, -1, RATE_HZ, PARTS) / size.reshape(takes, -1, 1, 1)
+            rows.transpose(1, 2).reshape(takes, -1, samples, PARTS) / size.reshape(takes, -1, 1, 1)
             for rows in (bridged, speed)
         )
         bends = torch.tanh(place @ to_bends / 2 + _unbent())

@@ -6,7 +6,7 @@ how sound travels, so this network is trained beforehand, on invented faces (`pr
 
 from torch import Tensor, nn
 
-from f2seal_models.compact.reader.comparator import Comparator, Expectations
+from f2seal_models.compact.reader.comparator import Comparator
 from f2seal_models.compact.reader.lips import Lips
 from f2seal_models.compact.reader.places import Places
 from f2seal_models.compact.reader.recall import Memory, Recall
@@ -19,10 +19,10 @@ class Reader(nn.Module):
         self.seconds, self.recall, self.lips = SecondsEncoder(), Recall(), Lips()
         self.places, self.comparator = Places(), Comparator()
 
-    def meet(
-        self, enrolled: Seconds, guided: Tensor, members: Tensor
-    ) -> tuple[Memory, Expectations]:
-        """members: (wearers, wearings, seconds), 1 where a second is of that wearing."""
-        memory, recalled = self.recall.memorise(enrolled, members)
-        places = self.places(recalled, guided, members.matmul)
-        return memory, self.comparator.expectations(places, members.amax(dim=2, keepdim=True))
+    def meet(self, enrolled: Seconds, guided: Tensor, members: Tensor) -> tuple[Memory, Tensor]:
+        """And the place of each wearing.
+
+        members: (wearers, wearings, seconds), how much of a second each adds to that wearing.
+        """
+        memory, recalled = self.recall.memorise(enrolled, members.sign())
+        return memory, self.places(recalled, guided, members.matmul)

@@ -5,25 +5,23 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from f2seal.progress import Progress
+from f2seal_models.compact.muon import Muon
 from f2seal_models.compact.reader.crowd import draw_crowd
 from f2seal_models.compact.reader.lesson import answer
-from f2seal_models.compact.reader.muon import Muon
 from f2seal_models.compact.reader.network import Reader
 from f2seal_models.compact.reader.weights import save
 
 STEPS, GROUPS = 10_500, 96
-LEARNING_RATE = 3e-3
-RISING = 0.02  # of the steps; the rate falls to nothing in the rest
+LEARNING_RATE, DECAY = 3e-3, 0.03
+RISING = 0.02  # of the steps
 
 
 def pretrain(reader: Reader, steps: int, groups: int, progress: Progress) -> None:
     """Every step has a new crowd: one that is shown even three times is learnt by heart."""
-    weights = list(reader.parameters())
-    muon = Muon(each for each in weights if _is_matrix(each))
-    adam = torch.optim.AdamW([each for each in weights if not _is_matrix(each)], betas=(0.9, 0.99))
+    muon = Muon(reader, steps, rate=LEARNING_RATE, rising=RISING, decay=DECAY)
     device = torch.get_default_device()  # each thread has its own
     with ThreadPoolExecutor(1, initializer=lambda: torch.set_default_device(device)) as inventor:
         drawn = inventor.submit(draw_crowd, groups)
@@ -32,15 +30,8 @@ def pretrain(reader: Reader, steps: int, groups: int, progress: Progress) -> Non
             crowd, drawn = drawn.result(), inventor.submit(draw_crowd, groups)
             reader.zero_grad()
             answer(reader, crowd).loss.backward()
-            nn.utils.clip_grad_norm_(weights, 1)
-            done = (step + 0.5) / steps
-            rate = adam.param_groups[0]["lr"] = LEARNING_RATE * min(done / RISING, 1 - done)
-            muon.step(rate)
-            adam.step()
-
-
-def _is_matrix(weights: Tensor) -> bool:
-    return weights.dim() == 2 and min(weights.shape) > 1
+            nn.utils.clip_grad_norm_(reader.parameters(), 1)
+            muon.step()
 
 
 def _report(stage: str, done: float, total: float | None) -> None:
