@@ -45,8 +45,9 @@ CLIPS = {
     Scene(Case.HYBRID, 5, Twist.OUT_OF_TIME): 20,
     Scene(Case.HYBRID, 5, Twist.OTHER_HEADSET): 20,
     Scene(Case.HYBRID, 15): 15,
+    Scene(Case.HYBRID, 15, Twist.SPLICED): 10,
     Scene(Case.IMPOSTOR): 45,
-}
+} | {Scene(case, 5, Twist.FAINT_PROBE): 30 for case in Case}
 HEADLINE = {
     "Honest, 15 s": Scene(Case.HONEST, 15),
     "A recorded voice played at the wearer's still face, 5 s": Scene(Case.REPLAY),
@@ -117,7 +118,7 @@ def _rates(trials: Sequence[Trial]) -> str:
     for scene in CLIPS:
         if shown := live(scene)(trials):
             twist = "" if scene.twist is Twist.NONE else f", {scene.twist}"
-            against = equal_error(Scene(Case.HONEST, scene.seconds), scene)
+            against = equal_error(Scene(Case.HONEST, scene.seconds, scene.enrolment), scene)
             equal = "" if scene.case is Case.HONEST else against(trials)
             rates = [shown, any_live(scene)(trials), accused(scene)(trials), equal]
             rows.append([f"{scene.case}, {scene.seconds} s{twist}", shown.trials, *rates])

@@ -113,7 +113,7 @@ BENCHMARKS = (
     Benchmark(
         "accuracy",
         ("accuracy-grid", "accuracy-ravdess", "accuracy-long", "engines", "headline"),
-        25,
+        38,
         shared=("data/articulation/grid", "data/articulation/ravdess", "data/noise"),
         packages=("matplotlib", "torch"),
     ),

@@ -15,6 +15,7 @@ from f2seal.speaker import examine
 from f2seal.speaker.findings import Agreement, Attestation
 from f2seal.speaker.model import CONTEXT_BLOCKS, SpeakerModel
 from f2seal_models import Case
+from f2seal_models.evaluation.staging import Scene, Stage, Twist
 from f2seal_models.evaluation.trials import examine as examine_clip
 from f2seal_models.simulator.headset import draw_response
 from f2seal_models.simulator.speech import RATE_HZ, blocks_of, interrupted, talk
@@ -84,6 +85,13 @@ def test_speech_that_the_face_did_not_make_is_not_live(checked, subject, case):
 def test_other_faces_are_seldom_shown_live(subject, model, case):
     clips = (blocks_of(subject.capture(case, 5, take)) for take in range(30))
     assert sum(examine_clip(clip, RATE_HZ, model).status == "live" for clip in clips) <= 3
+
+
+def test_another_face_in_the_midst_of_honest_speech_is_seldom_shown_live(subject, model):
+    stage, scene = Stage("", subject), Scene(Case.HYBRID, 15, Twist.SPLICED)
+    found = [examine_clip(blocks_of(stage.capture(scene, n)), RATE_HZ, model) for n in range(12)]
+    assert sum(finding.status == "live" for finding in found) <= 2
+    assert sum(finding.status == "partly_live" for finding in found) >= 8
 
 
 def test_the_wearer_is_not_accused_for_changing_headsets(subject, model):

@@ -17,7 +17,7 @@ from f2seal_models.enrolment import DEFAULT_ENGINE, ENGINES, engine_named
 from f2seal_models.evaluation.metrics import Estimate
 from f2seal_models.evaluation.papers import PAPER_ROWS
 from f2seal_models.evaluation.results import subjects
-from f2seal_models.evaluation.staging import NEW_ENROLMENT, Scene, Stage, Twist
+from f2seal_models.evaluation.staging import Scene, Stage, Twist
 from f2seal_models.evaluation.trials import (
     TRIAL_OPTIONS,
     Trial,
@@ -121,8 +121,7 @@ def hold_sitting(sitting: Sitting) -> Outcome:
         by_enrolment: dict[Twist, list[tuple[Scene, int]]] = defaultdict(list)
         for scene, clips in sitting.plans[engine].items():
             if stage.offers(scene):
-                twist = scene.twist if scene.twist in NEW_ENROLMENT else Twist.NONE
-                by_enrolment[twist] += [(scene, take) for take in range(clips)]
+                by_enrolment[scene.enrolment] += [(scene, take) for take in range(clips)]
         for twist, takes in by_enrolment.items():
             timed = twist in spent_s and "train_seconds" in TRIAL_OPTIONS.get(engine, {})
             options = {"train_seconds": spent_s[twist]} if timed else {}

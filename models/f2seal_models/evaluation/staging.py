@@ -19,6 +19,7 @@ from f2seal_models.simulator.sounds import Sound, over, vocoded
 from f2seal_models.simulator.speech import (
     HOP,
     PAUSE_S,
+    RATE_HZ,
     TRACK_HZ,
     Speech,
     active_rms,
@@ -32,6 +33,7 @@ BACKGROUND_BELOW_DB = 10.0
 FAINTER_DB = 10.0
 WORD_S = (5, 6)
 GUEST_S = (30, 35)
+SPLICE_S = (6, 10)
 MASTER_S = 120
 SHORT_ENROLMENT_S = 75  # of recording, which holds about a minute of speech
 LIKENESS = 1 / 3  # of the usual difference between faces, in shape
@@ -53,16 +55,20 @@ class Twist(StrEnum):
     INSERTED = "inserted word"
     REPLACED = "replaced word"
     GUEST = "guest"
+    SPLICED = "spliced"
     FORGED = "forged echo"
-
-
-NEW_ENROLMENT = (Twist.SHORT_ENROLMENT, Twist.FAINT_PROBE)
 
 
 class Scene(NamedTuple):
     case: Case
     seconds: int = 5
     twist: Twist = Twist.NONE
+
+    @property
+    def enrolment(self) -> Twist:
+        """The twist under which the wearer enrols."""
+        anew = self.twist in (Twist.SHORT_ENROLMENT, Twist.FAINT_PROBE)
+        return self.twist if anew else Twist.NONE
 
 
 @dataclass(frozen=True)
@@ -141,6 +147,11 @@ class Stage:
             case Twist.GUEST:
                 guest = talk(self.guest, GUEST_S[1] - GUEST_S[0], rng)
                 speech = interrupted(speech, guest, GUEST_S[0])
+            case Twist.SPLICED:
+                own = wearer.wear(speech, rng)
+                spliced = slice(*(time_s * RATE_HZ for time_s in SPLICE_S))
+                own[spliced] = wearer.wear(speech, rng, face=self._stranger(rng))[spliced]
+                return own
             case Twist.OTHER_HEADSET:
                 wearer = replace(wearer, response_db=draw_response(rng))
                 return wearer.stage(case, subject.unseen, seconds, rng, others=subject.others)
