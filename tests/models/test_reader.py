@@ -13,10 +13,11 @@ from f2seal_models.compact.face import Face
 from f2seal_models.compact.layout import GAIN, SLOTS_PER_S
 from f2seal_models.compact.material import Material
 from f2seal_models.compact.reader import weights
-from f2seal_models.compact.reader.crowd import draw_crowd
-from f2seal_models.compact.reader.lesson import answer
+from f2seal_models.compact.reader.crowd import ENROLLED, TRIED, draw_crowd
+from f2seal_models.compact.reader.gestures import FACES
+from f2seal_models.compact.reader.lesson import STRANGERS, _trials, _worth_revising, answer
 from f2seal_models.compact.reader.network import Reader
-from f2seal_models.compact.reader.pretrain import pretrain
+from f2seal_models.compact.reader.pretrain import LEARNING_RATE, main, pretrain
 from f2seal_models.evaluation.metrics import equal_error_rate
 from f2seal_models.signals import blur
 from f2seal_models.simulator.speech import RATE_HZ, blocks_of, talk
@@ -37,28 +38,60 @@ def reader():
 
 @torch.no_grad()
 def error(reader, crowd):
-    own, strangers, *_ = answer(reader, crowd)
+    own, strangers = answer(reader, crowd)
     return equal_error_rate(own.numpy().ravel(), strangers.numpy().ravel())
 
 
 def test_the_recipe_learns_and_the_shipped_weights_are_far_ahead_of_its_first_steps(reader):
-    crowd, young = draw_crowd(24, 4), Reader()
-    pretrain(young, 16, 2, lambda *_: None)
+    crowd, young = draw_crowd(12, 4), Reader()
+    pretrain(young, 16, 1, LEARNING_RATE, lambda *_: None)
     assert error(reader, crowd) + 0.08 < error(young, crowd) < 0.42
+
+
+def test_further_training_starts_from_the_shipped_weights_and_overwrites_nothing(
+    reader, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    command = [str(out := tmp_path / "out.npz"), "--further", "--steps=2", "--groups=1"]
+    main(command)
+    with pytest.raises(FileExistsError):
+        main(command)
+    further = weights.load(io.BytesIO(out.read_bytes()))
+    for ours, theirs in zip(reader.parameters(), further.parameters(), strict=True):
+        assert 0 < (ours - theirs).abs().max() < 0.02
+
+
+def test_a_wearer_is_tried_on_new_takes_of_every_face_in_the_group_and_of_no_other():
+    whose, takes = _trials(2 * FACES)
+    assert takes.min() == ENROLLED
+    for wearer, faces in enumerate(whose.tolist()):
+        group = range(wearer // FACES * FACES, (wearer // FACES + 1) * FACES)
+        assert set(faces[:TRIED]) == {wearer} and set(faces[TRIED:]) == set(group) - {wearer}
+
+
+def test_the_revised_trials_pull_on_average_as_all_of_them_would():
+    ratios = (3 * torch.randn(FACES, TRIED + STRANGERS)).requires_grad_()
+    softplus = torch.nn.functional.softplus
+    (softplus(-ratios[:, :TRIED]).mean() + softplus(ratios[:, TRIED:]).mean()).backward()
+    pulls = torch.zeros_like(ratios)
+    for _ in range(1000):
+        pulls.scatter_add_(1, *_worth_revising(ratios.detach()))
+    assert torch.cosine_similarity(pulls, ratios.grad).min() > 0.99
 
 
 def test_further_wearings_help(reader):
     def with_wearings(count):
         torch.manual_seed(1)
-        return error(reader, draw_crowd(24, count))
+        return error(reader, draw_crowd(12, count))
 
     errors = [with_wearings(count) for count in (1, 2, 4, 16)]
     assert errors == sorted(errors, reverse=True) and errors[2] < 0.17
 
 
+@torch.no_grad()
 def test_the_ratios_are_calibrated(reader):
     """Of strangers, a true likelihood ratio passes any level `r` less than once in `r`."""
-    strangers = answer(reader, draw_crowd(64, 4)).strangers
+    strangers = answer(reader, draw_crowd(24, 4)).strangers
     for level in (1.0, 2.0, 3.0):
         assert 0 < (strangers > level).float().mean() < torch.tensor(-level).exp() / 2
 

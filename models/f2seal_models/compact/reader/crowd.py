@@ -36,7 +36,7 @@ from f2seal_models.compact.reader.reflectors import (
 from f2seal_models.compact.reader.sight import Sight
 from f2seal_models.simulator.geometry import LOUDSPEAKER_MM
 
-ENROLLED, TRIED = 16, 12  # takes of each face
+ENROLLED, TRIED = 16, 16  # takes of each face
 TAKES = ENROLLED + TRIED
 WEARING_COUNTS = (1, 2, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 4, 5, 6, 8, 11, ENROLLED)
 REPLACED_SHARE = 0.05  # of tried takes are with another headset, so that a new one accuses nobody

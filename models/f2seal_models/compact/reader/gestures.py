@@ -20,7 +20,7 @@ from f2seal_models.compact.reader.moments import GUIDES
 from f2seal_models.compact.reader.reflectors import CARRIED_BY, MOVING
 from f2seal_models.signals import blur
 
-FACES = 2
+FACES = 8
 UTTERANCES = 6  # at most, in a take
 # How each gesture carries each of the simulator's POINTS: forward, left and up.
 GESTURES = (
