@@ -83,6 +83,13 @@ BENCHMARKS = (
         libraries=("portaudio",),
     ),
     Benchmark(
+        "faces",
+        ("faces",),
+        3,
+        shared=("data/articulation/grid", "data/articulation/ravdess"),
+        packages=("torch",),
+    ),
+    Benchmark(
         "speaker_speed",
         ("speaker-speed",),
         3,

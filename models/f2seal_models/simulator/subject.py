@@ -74,13 +74,13 @@ class Subject:
     def cases(self) -> list[Case]:
         return [case for case in Case if self.others or case is not Case.IMPOSTOR]
 
-    def wearings(self) -> Iterator[NDArray[np.float32]]:
+    def wearings(self, count: int = WEARINGS) -> Iterator[NDArray[np.float32]]:
         if self.wearer.by_phone:
             yield from self.holdings(UTTERANCE_S)
             return
-        for wearing in range(WEARINGS):
+        for wearing in range(count):
             rng = np.random.default_rng([self.person, wearing])
-            yield self.wearer.wear(join(self.taught[wearing::WEARINGS], rng), rng)
+            yield self.wearer.wear(join(self.taught[wearing::count], rng), rng)
 
     def holdings(self, seconds: float) -> Iterator[NDArray[np.float32]]:
         for holding in range(HOLDINGS):
