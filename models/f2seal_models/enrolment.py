@@ -40,8 +40,8 @@ class Engine:
     min_speech_s: float = 35.0  # in all; a minute of talking holds 40 to 50 s between its pauses
     min_wearing_speech_s: float = 5.0
     advice: str = (
-        "Record at least a minute of talking, better five, over four captures, taking the headset "
-        "off and putting it on again between them."
+        "Record at least a minute of talking, better five, over four to eight captures, taking "
+        "the headset off and putting it on again between them."
     )
     to_play: str = "Play `f2seal probe` in the headset while you record."
     to_strengthen: str = "Play it louder, or let more escape from the ear cup."

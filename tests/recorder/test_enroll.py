@@ -1,10 +1,14 @@
+from itertools import chain, islice
+
 import numpy as np
 import pytest
 import soundfile
 from click.testing import CliRunner
 
 import f2seal
+from f2seal_cli.commands.enroll import ROUNDS
 from f2seal_cli.group import cli
+from f2seal_cli.guided import _pages
 from recorder.rig import in_terminal, plugged_in
 from recorder.rooms import Plain
 
@@ -39,6 +43,12 @@ def test_an_unreadable_prompts_file_is_told_why(folder, content, cause):
         f2seal.read_prompts("mine.txt")
 
 
+def test_no_sentence_is_read_twice_in_one_enrolment():
+    """A held-out wearing that repeated a learnt one would flatter the error rates."""
+    read = [*chain(*islice(_pages(f2seal.read_prompts()), ROUNDS))]
+    assert len(read) == len(set(read))
+
+
 def test_guided_enrolment_does_not_prompt_without_a_terminal(identity):
     result = CliRunner().invoke(cli, ["enroll"], input="\n" * 9)
     assert result.exit_code == 2
@@ -54,6 +64,7 @@ def test_rounds_without_the_probe_are_not_kept_and_prompts_stay_text(identity, f
             terminal.type("\n")
             terminal.wait_for("Not usable: the probe was not heard")
         screen = terminal.finish(expect=2)
+    assert "Round 1 of 8" in screen
     assert "[red]Say \\x1b[2J this." in screen and "f2seal doctor" in screen
     assert not f2seal.Wearings("Ada", f2seal.Headset()).kept
 

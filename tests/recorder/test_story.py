@@ -7,7 +7,7 @@ from f2seal_models.simulator.speech import join
 from recorder.rig import finish, in_terminal, plugged_in, start
 from recorder.rooms import Plain, Worn, talking
 
-ENROLL = ("enroll", "--wearer", "Grace", "--seconds", "24")
+ENROLL = ("enroll", "--wearer", "Grace", "--seconds", "24", "--rounds", "4")
 
 
 def test_doctor_guided_enrolment_record_and_check(subject, monkeypatch, folder):

@@ -18,7 +18,7 @@ from f2seal_cli.screen import inert, print_row, quoted
 from f2seal_cli.stopping import at_a_terminal
 from f2seal_cli.times import parse_time
 
-ROUNDS = 4
+ROUNDS = 8
 MIN_ROUND_S, MAX_ROUND_S = 12, 600
 TRAINING_DEVICE = re.compile(r"cpu|cuda(:\d+)?")
 
@@ -36,7 +36,7 @@ TRAINING_DEVICE = re.compile(r"cpu|cuda(:\d+)?")
 @device_options
 @ear_option
 @click.option("--prompts", metavar="FILE", help="Read these sentences, in any language, instead.")
-@click.option("--rounds", metavar="N", type=click.IntRange(1, 50), help="Wearings to add [4].")
+@click.option("--rounds", metavar="N", type=click.IntRange(1, 50), help="Wearings to add [8].")
 @click.option("--seconds", metavar="N", help="End a round after this long, if not by Enter [120].")
 @click.option("--afresh", is_flag=True, help="Delete the wearings kept from earlier rounds.")
 @click.option("--preset", type=click.Choice(["full", "small"]), help="f2key: its size [full].")
@@ -66,9 +66,9 @@ def command(
 ) -> None:
     """Learn how a wearer's face moves with their speech, and make a new registration.
 
-    With no CAPTURE, it guides you through four rounds of reading aloud in the headset. Or give
-    one capture for each wearing of the headset: four, with one to five minutes of talking in
-    all. Seals made before still check against the registration that they were made under.
+    With no CAPTURE, it guides you through eight rounds of reading aloud in the headset. Or give
+    one capture for each wearing of the headset: four or, better, eight, with one to five minutes
+    of talking in all. Seals made before still check against their own registration.
 
     The f2key engine trains on a GPU with `--device cuda`.
     """
