@@ -85,7 +85,7 @@ BENCHMARKS = (
     Benchmark(
         "faces",
         ("faces",),
-        3,
+        6,
         shared=("data/articulation/grid", "data/articulation/ravdess"),
         packages=("torch",),
     ),
@@ -120,7 +120,7 @@ BENCHMARKS = (
     Benchmark(
         "accuracy",
         ("accuracy-grid", "accuracy-ravdess", "accuracy-long", "engines", "headline"),
-        38,
+        25,
         shared=("data/articulation/grid", "data/articulation/ravdess", "data/noise"),
         packages=("matplotlib", "torch"),
     ),

@@ -106,7 +106,7 @@ def choose_cues(clips: Sequence[Clip]) -> tuple[Cue, ...]:
         not_live_margin=2.5 * honest,  # one honest sentence can fit badly throughout
         switch_cost=14.0,
         dip_cost=2.2,
-        dip_level=-1.5,
+        dip_level=-2.0,
         weight=3.0,  # the surer cue: speech that fails it ranks below any doubt about the face
     )
     # No other face is at hand, so this cue rests on being a log-likelihood ratio. A wearer whose

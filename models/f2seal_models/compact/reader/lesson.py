@@ -132,5 +132,6 @@ def _misread(reader: Reader, crowd: Crowd, memory: Memory) -> Tensor:
     explained = (best * (2 * shared - own @ best - RIDGE * best)).sum(dim=1)
     total = moments.diagonal(dim1=1, dim2=2)[:, MOVEMENTS:] + 1e-4
     size = own.diagonal(dim1=1, dim2=2).mean(dim=1) + 1e-3
-    unread: Tensor = 1 - explained / total
-    return LIPS_WEIGHT * unread.mean() + SIZE_WEIGHT * size.log().square().mean()
+    unread: Tensor = (1 - explained / total).mean()
+    size_error: Tensor = size.log().square().mean()
+    return LIPS_WEIGHT * unread + SIZE_WEIGHT * size_error
