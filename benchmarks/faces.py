@@ -14,10 +14,11 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from f2seal.echo.band import Samples
+from f2seal.speaker.findings import STEPS_PER_BLOCK
 from f2seal.speaker.scores import spoken_share
 from f2seal_models import Case, Wearing
 from f2seal_models.compact.face import Face
-from f2seal_models.compact.layout import SLOTS_PER_S, STEP_SLOTS
+from f2seal_models.compact.layout import STEP_SLOTS
 from f2seal_models.compact.material import Material
 from f2seal_models.compact.reader.weights import pretrained
 from f2seal_models.enrolment import HEADSET_PROBE
@@ -48,7 +49,8 @@ def _scores(corpus: str, person: int) -> NDArray[np.float64]:
             [_heard(subject.capture(case, CLIP_S, take)) for take in range(CLIPS)]
             for case in (Case.HONEST, Case.HYBRID)
         ]
-        faces = (Face(pretrained(), [*map(_heard, subject.wearings(count))]) for count in WEARINGS)
+        reader = pretrained()
+        faces = (Face(reader, [*map(_heard, subject.wearings(count))]) for count in WEARINGS)
         return np.array([[[_score(face, c) for c in side] for side in clips] for face in faces])
 
 
@@ -57,9 +59,10 @@ def _heard(samples: Samples) -> Material:
 
 
 def _score(face: Face, clip: Material) -> float:
-    ratios = face.ratios(clip.sight, face.recall(clip.sight), clip.mel).flatten()
+    sight = clip.sight
+    ratios = face.ratios(sight, face.recall(sight), clip.mel).flatten()
     spoken = [*map(spoken_share, clip.speech.reshape(-1, STEP_SLOTS).mean(dim=1).tolist())]
-    return float(np.average(ratios.repeat_interleave(SLOTS_PER_S // STEP_SLOTS), weights=spoken))
+    return float(np.average(ratios.repeat_interleave(STEPS_PER_BLOCK), weights=spoken))
 
 
 if __name__ == "__main__":
