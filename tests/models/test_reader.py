@@ -1,7 +1,9 @@
 """The shipped reader, and the recipe that makes it."""
 
 import io
+import itertools
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,11 +14,14 @@ from f2seal_models import Case, Wearing
 from f2seal_models.compact.face import Face
 from f2seal_models.compact.layout import GAIN, SLOTS_PER_S
 from f2seal_models.compact.material import Material
+from f2seal_models.compact.reader import pretrain as recipe
 from f2seal_models.compact.reader import weights
+from f2seal_models.compact.reader.compiled import compiled
 from f2seal_models.compact.reader.crowd import ENROLLED, TRIED, draw_crowd
 from f2seal_models.compact.reader.gestures import FACES
-from f2seal_models.compact.reader.lesson import STRANGERS, _trials, _worth_revising, answer
+from f2seal_models.compact.reader.lesson import STRANGERS, _trials, _worth_revising, answer, loss
 from f2seal_models.compact.reader.network import Reader
+from f2seal_models.compact.reader.phasors import Phasors, delayed
 from f2seal_models.compact.reader.pretrain import LEARNING_RATE, main, pretrain
 from f2seal_models.evaluation.metrics import equal_error_rate
 from f2seal_models.signals import blur
@@ -44,7 +49,7 @@ def error(reader, crowd):
 
 def test_the_recipe_learns_and_the_shipped_weights_are_far_ahead_of_its_first_steps(reader):
     crowd, young = draw_crowd(12, 4), Reader()
-    pretrain(young, 16, 1, LEARNING_RATE, lambda *_: None)
+    assert [*pretrain(young, range(16), 1, LEARNING_RATE)] == [*range(1, 17)]
     assert error(reader, crowd) + 0.08 < error(young, crowd) < 0.42
 
 
@@ -52,13 +57,68 @@ def test_further_training_starts_from_the_shipped_weights_and_overwrites_nothing
     reader, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    command = [str(out := tmp_path / "out.npz"), "--further", "--steps=2", "--groups=1"]
+    command = [str(tmp_path), "--further", "--steps=2", "--groups=1"]
     main(command)
-    with pytest.raises(FileExistsError):
+    with pytest.raises(SystemExit):
         main(command)
-    further = weights.load(io.BytesIO(out.read_bytes()))
+    further = saved(tmp_path / "weights.npz")
     for ours, theirs in zip(reader.parameters(), further.parameters(), strict=True):
         assert 0 < (ours - theirs).abs().max() < 0.02
+
+
+def test_an_interrupted_run_carries_on_from_its_last_save(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(recipe, "SAVED_EVERY", 2)
+    command = [str(tmp_path), "--steps=6", "--groups=1"]
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(recipe, "loss", interrupted(recipe.loss, after=5))
+        main(command)
+    (last,) = tmp_path.iterdir()
+    before = saved(last)
+    main(command)
+    assert [line[:7] for line in capsys.readouterr().err.splitlines()] == [
+        f"{done} of 6:" for done in (2, 4, 6)
+    ]
+    after = saved(tmp_path / "weights.npz")
+    for ours, theirs in zip(before.parameters(), after.parameters(), strict=True):
+        assert (ours - theirs).abs().max() < 0.01
+
+
+def saved(path):
+    with path.open("rb") as file:
+        return weights.load(file)
+
+
+def interrupted(function, after):
+    calls = itertools.count()
+
+    def call(*arguments):
+        if next(calls) == after:
+            raise KeyboardInterrupt
+        return function(*arguments)
+
+    return call
+
+
+def test_what_a_gpu_would_compile_has_the_same_gradients_on_a_new_crowd(monkeypatch):
+    monkeypatch.setattr(torch, "compile", lambda trace, **_: trace)
+    reader, draw = weights.pretrained().requires_grad_(), partial(draw_crowd, 1)
+
+    def gradients(draw, lesson):
+        torch.manual_seed(2)
+        slopes = torch.autograd.grad(lesson(draw()), [*reader.parameters()])
+        return torch.cat([slope.flatten() for slope in slopes])
+
+    traced = gradients(compiled(draw), compiled(partial(loss, reader), draw()))
+    assert torch.allclose(traced, gradients(draw, partial(loss, reader)), atol=1e-4)
+
+
+def test_phasors_reckon_as_complex_numbers_do():
+    one, other = torch.randn(2, 3, 4, 4, dtype=torch.complex64)
+    ours, theirs = Phasors(one.real, one.imag), Phasors(other.real, other.imag)
+    result = (ours @ theirs + ours * theirs.conjugate()) * delayed(ours.power()) * other.real
+    expected = (one @ other + one * other.conj()) * (-1j * one.abs() ** 2).exp() * other.real
+    assert torch.allclose(torch.complex(result.real, result.imag), expected, atol=1e-4)
 
 
 def test_a_wearer_is_tried_on_new_takes_of_every_face_in_the_group_and_of_no_other():

@@ -4,6 +4,8 @@ torch's own works in bfloat16, in which most processors take longer over it than
 a training step.
 """
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 
@@ -14,16 +16,20 @@ NEWTON_SCHULZ = 3.4445, -4.775, 2.0315
 class Muon:
     """A convolution counts as a matrix. Adam steps the weights that are neither.
 
-    The rate rises for the share `rising` of the steps, and falls to nothing in the rest.
+    The rate rises for the share `rising` of the steps, and falls to nothing in the rest. Matrices
+    of one shape step together: a GPU would spend longer starting on each than working on it.
     """
 
     def __init__(
-        self, network: nn.Module, steps: int, *, rate: float, rising: float, decay: float
+        self, network: nn.Module, steps: range, *, rate: float, rising: float, decay: float
     ) -> None:
         weights = list(network.parameters())
-        self._momenta = [(each, torch.zeros_like(each)) for each in weights if _is_matrix(each)]
+        by_shape: dict[torch.Size, list[Tensor]] = {}
+        for matrix in filter(_is_matrix, weights):
+            by_shape.setdefault(matrix.shape, []).append(matrix)
+        self._momenta = [(kin, torch.zeros(len(kin), *shape)) for shape, kin in by_shape.items()]
         self._adam = torch.optim.AdamW([w for w in weights if not _is_matrix(w)], betas=(0.9, 0.99))
-        done = ((step + 0.5) / steps for step in range(steps))
+        done = ((step + 0.5) / steps.stop for step in steps)
         self._rates = (rate * min(share / rising, 1 - share) for share in done)
         self._decay = decay
 
@@ -31,14 +37,13 @@ class Muon:
     def step(self) -> None:
         """About as far as Adam would step at the same rate."""
         rate = next(self._rates)
-        for matrix, momentum in self._momenta:
-            assert matrix.grad is not None
-            ahead = matrix.grad.lerp(momentum.lerp_(matrix.grad, 1 - MOMENTUM), MOMENTUM)
-            direction = _orthogonalised(ahead.flatten(1))
-            size = 0.2 * max(direction.shape) ** 0.5
-            matrix.mul_(1 - rate * self._decay).sub_(
-                direction.reshape_as(matrix), alpha=rate * size
-            )
+        for matrices, momenta in self._momenta:
+            slopes = torch.stack([cast(Tensor, matrix.grad) for matrix in matrices])
+            ahead = slopes.lerp(momenta.lerp_(slopes, 1 - MOMENTUM), MOMENTUM)
+            directions = _orthogonalised(ahead.flatten(2))
+            size = 0.2 * max(directions.shape[1:]) ** 0.5
+            for matrix, direction in zip(matrices, directions.reshape_as(slopes), strict=True):
+                matrix.mul_(1 - rate * self._decay).sub_(direction, alpha=rate * size)
         self._adam.param_groups[0]["lr"] = rate
         self._adam.step()
 
@@ -47,13 +52,13 @@ def _is_matrix(weights: Tensor) -> bool:
     return weights.dim() > 1 and min(weights.shape[:2]) > 1
 
 
-def _orthogonalised(matrix: Tensor) -> Tensor:
-    if matrix.shape[0] > matrix.shape[1]:
-        return _orthogonalised(matrix.T).T
+def _orthogonalised(matrices: Tensor) -> Tensor:
+    if matrices.shape[1] > matrices.shape[2]:
+        return _orthogonalised(matrices.mT).mT
     linear, cubic, quintic = NEWTON_SCHULZ
-    matrix = matrix / (matrix.norm() + 1e-7)
+    matrices = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)
     for _ in range(4):
-        gram = matrix @ matrix.T
-        terms = torch.addmm(gram, gram, gram, beta=cubic, alpha=quintic)
-        matrix = torch.addmm(matrix, terms, matrix, beta=linear)
-    return matrix
+        gram = matrices @ matrices.mT
+        terms = torch.baddbmm(gram, gram, gram, beta=cubic, alpha=quintic)
+        matrices = torch.baddbmm(matrices, terms, matrices, beta=linear)
+    return matrices

@@ -55,7 +55,7 @@ def train_pair(
     pair: Pair, examples: Examples, size: EchoSize, steps: int, seed: int, tick: Callable[[], None]
 ) -> None:
     rng = torch.Generator().manual_seed(seed)
-    muon = Muon(pair, steps, rate=LEARNING_RATE, rising=RISING, decay=DECAY)
+    muon = Muon(pair, range(steps), rate=LEARNING_RATE, rising=RISING, decay=DECAY)
     spoken = examples.speech[0, 0] + 1e-3  # long pauses teach nothing
     chosen = torch.multinomial(spoken, steps * BATCH, replacement=True, generator=rng)
     for centres in chosen.split(BATCH):

@@ -51,9 +51,8 @@ class Comparator(nn.Module):
         gram = wearings @ wearings.mT / UNIT
         stiff = gram[:, None] + self.stiffness.exp()[:, None, None] * torch.eye(gram.shape[1])
         sizes = gram.diagonal(dim1=1, dim2=2)[:, None]
-        return Expectations(
-            centre, gains, known, wearings, share, sizes, torch.linalg.inv(stiff).movedim(1, 0)
-        )
+        solvers = torch.linalg.inv_ex(stiff).inverse.movedim(1, 0)  # `inv` would wait for a GPU
+        return Expectations(centre, gains, known, wearings, share, sizes, solvers)
 
     def forward(self, places: Tensor, expected: Expectations) -> Tensor:
         """The log-likelihood ratio of the same face against another: (wearers, windows, 1).

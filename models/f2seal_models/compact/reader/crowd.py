@@ -24,6 +24,7 @@ from f2seal_models.compact.reader.chance import (
 )
 from f2seal_models.compact.reader.gestures import FACES, draw_guides, draw_loadings, draw_talk
 from f2seal_models.compact.reader.hearing import BAND_HZ, across, heard
+from f2seal_models.compact.reader.phasors import Phasors, delayed, split
 from f2seal_models.compact.reader.reflectors import (
     COUNT,
     FOCUS_MM,
@@ -41,6 +42,7 @@ TAKES = ENROLLED + TRIED
 WEARING_COUNTS = (1, 2, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 4, 5, 6, 8, 11, ENROLLED)
 REPLACED_SHARE = 0.05  # of tried takes are with another headset, so that a new one accuses nobody
 FAINT_SHARE = 0.35  # of groups: the head hardly shadows the direct path, which drowns the echo
+NEPERS_PER_DB = math.log(10) / 20
 CARRIER_HZ = 17_500
 RADIANS_PER_MM_HZ = 2 * math.pi / (1000 * SOUND_M_PER_S)
 # A sweep meets the face later at its higher frequencies, so speed looks like distance.
@@ -131,7 +133,8 @@ def _strengths(strange: Tensor, back_mm: Tensor) -> Tensor:
     missing |= (index < PATCHES) & happens(1 - 0.8 * strange, *group, 1)
     there = ~missing | ((index >= LIPS.start) & (index < LIPS.stop))
     sign = torch.where(happens(0.2 * strange, *group, 1), -1, 1)
-    return (spreading[..., 0] * spreading[..., 1]).sqrt() * _from_db(level_db) * there * sign
+    size = (level_db * NEPERS_PER_DB).exp()
+    return (spreading[..., 0] * spreading[..., 1]).sqrt() * size * there * sign
 
 
 def _brightening(strangeness: Tensor) -> Tensor:
@@ -142,8 +145,8 @@ def _brightening(strangeness: Tensor) -> Tensor:
     return (tilting + bared * (strangeness[:, None] > 0)).reshape(groups, 1, 1, 1, MOVING)
 
 
-def _spectra(strangeness: Tensor, wearing: Tensor, moved_mm: Tensor, opening_mm: Tensor) -> Tensor:
-    """The direct path and the echoes: complex (groups, FACES, TAKES, SAMPLES, FREQUENCIES)."""
+def _spectra(strangeness: Tensor, wearing: Tensor, moved_mm: Tensor, opening_mm: Tensor) -> Phasors:
+    """The direct path and the echoes: (groups, FACES, TAKES, SAMPLES, FREQUENCIES)."""
     strange = strangeness.reshape(-1, 1, 1, 1, 1, 1)
     loudspeaker, microphone = _transducers(strange, wearing)
     rest = _faces(strange)
@@ -158,55 +161,52 @@ def _spectra(strangeness: Tensor, wearing: Tensor, moved_mm: Tensor, opening_mm:
     strength = _strengths(strange, back) * direct / outward
     radians_per_mm = RADIANS_PER_MM_HZ * (CARRIER_HZ + across() * BAND_HZ)
     strength = strength.mT * (across() * between(-0.5, 0.15, *strange.shape[:-1])).exp()
-    echoes = strength * _turned((outward + back - direct).mT * radians_per_mm)
+    echoes = delayed((outward + back - direct).mT * radians_per_mm) * strength
 
     # Across the band, the turning is taken to first order.
     longer_mm = now_mm - (outward + back)[..., :MOVING]
-    turning = _turned(longer_mm * (RADIANS_PER_MM_HZ * CARRIER_HZ))
+    turning = delayed(longer_mm * (RADIANS_PER_MM_HZ * CARRIER_HZ))
     lead_s = LEAD_S * between(0.85, 1.15, len(strange), 1, 1, 1, 1)
     lead_s = lead_s * happens(1 - 0.25 * strange[..., 0], *lead_s.shape)
     turning = turning * (1 + opening_mm[..., None] * _brightening(strangeness)).relu()
     ahead_mm = longer_mm + to_slope() @ longer_mm * lead_s
-    moving = echoes[..., :MOVING, :]
-    tilted = moving * (across() * (BAND_HZ * RADIANS_PER_MM_HZ) * -1j)
-    moved = torch.cat([turning, turning * ahead_mm], dim=4) @ torch.cat([moving, tilted], dim=3)
+    moving, still = echoes.joined().split([MOVING, COUNT - MOVING], dim=3)
+    tilt = Phasors(torch.zeros(()), across() * (-BAND_HZ * RADIANS_PER_MM_HZ))
+    moved = turning @ split(moving) + (turning * ahead_mm) @ (split(moving) * tilt)
 
     clutter = _by_wearing(_ripple(*wearing.shape), wearing)[..., None, :]  # hair, a hand, a desk
     clutter = clutter * strange[..., 0] * log_between(0.003, 0.5, len(strange), 1, 1, 1, 1)
     sway = wander(0.35, *wearing.shape) * log_between(0.003, 0.15, len(strange), 1, 1, 1)
-    direct = _turned(sway[..., None] * (0.25 + strange[..., 0]))  # the boom moves a little
-    still: Tensor = clutter + echoes[..., MOVING:, :].sum(dim=3, keepdim=True)
-    return torch.add(moved + direct, still)
+    boom = delayed(sway[..., None] * (0.25 + strange[..., 0]))  # the boom moves a little
+    return moved + boom + split(clutter + still.sum(dim=3, keepdim=True))
 
 
-def _response(strangeness: Tensor, wearing: Tensor) -> Tensor:
+def _response(strangeness: Tensor, wearing: Tensor) -> Phasors:
     """The headset's, in each take. Some change so much that their colour tells nothing."""
     group, each = (len(strangeness), 1, 1), wearing.shape
     strange = strangeness.reshape(*group, 1)
     change_db = between(2, 4.5, *group, 1) * (strange * between(-1.2, 1.2, *group, 1)).exp()
     change_db = change_db * torch.where(happens(0.15, *group, 1), 0.15, 1)
-    tilt = across() * randn(*each, 1) * strange * between(-1, 1, *group, 1).clamp(min=0)
+    tilt = _slope() * randn(*each, 1) * strange * between(-1, 1, *group, 1).clamp(min=0)
     seated_db = change_db * (0.2 * randn(*each, 1)).exp() * (_ripple(*each) + tilt)
     replaced = happens(REPLACED_SHARE, *each, 1) & (wearing >= ENROLLED)[..., None]
     replaced |= happens(0.02 + 0.3 * strange, *group, 1)
     level_db = torch.where(replaced, _colour_db(*each), _colour_db(*group)) + seated_db
-    return _from_db(_by_wearing(level_db, wearing))[..., None, :]
+    nepers = split(_by_wearing(level_db, wearing)[..., None, :] * NEPERS_PER_DB)
+    return delayed(-nepers.imag) * nepers.real.exp()
 
 
 def _colour_db(*shape: int) -> Tensor:
-    return _ripple(*shape) * between(2, 16, *shape, 1) + across() * between(-13, 7, *shape, 1)
+    return _ripple(*shape) * between(2, 16, *shape, 1) + _slope() * between(-13, 7, *shape, 1)
+
+
+def _slope() -> Tensor:
+    return Phasors(across(), 0 * across()).joined()
 
 
 def _ripple(*shape: int) -> Tensor:
-    """Complex and of minimum phase, with a real part about 1 from trough to peak."""
+    """Joined phasors of minimum phase, with a real part about 1 from trough to peak."""
     cycles = across()[:, None] * between(0.5, 2.8, *shape, 1, 4) + torch.rand(*shape, 1, 4)
-    curve = _turned(2 * math.pi * cycles).sum(dim=-1)
-    return curve / (1.1 * (curve.real.amax(-1, keepdim=True) - curve.real.amin(-1, keepdim=True)))
-
-
-def _turned(radians: Tensor) -> Tensor:
-    return torch.polar(torch.ones(()), -radians)
-
-
-def _from_db(level_db: Tensor) -> Tensor:
-    return torch.exp(level_db * (math.log(10) / 20))
+    curve = delayed(2 * math.pi * cycles.mT).joined().sum(dim=-2)
+    real = split(curve).real
+    return curve / (1.1 * (real.amax(-1, keepdim=True) - real.amin(-1, keepdim=True)))

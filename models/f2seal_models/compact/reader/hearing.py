@@ -14,7 +14,7 @@ from f2seal.echo.cir import (
     WEAK_BIN_FLOOR,
 )
 from f2seal.speaker.front_ends.taps import KNEE, STEPS_PER_NEPER
-from f2seal_models.compact.layout import GAIN
+from f2seal_models.compact.layout import GAIN, PARTS
 from f2seal_models.compact.reader.chance import (
     TAKE_S,
     between,
@@ -25,6 +25,7 @@ from f2seal_models.compact.reader.chance import (
     wander,
 )
 from f2seal_models.compact.reader.gestures import Talk
+from f2seal_models.compact.reader.phasors import Phasors, delayed, split
 from f2seal_models.compact.reader.sight import RATE_HZ, Sight
 
 FREQUENCIES = 2 * COLOUR_BANDS
@@ -39,10 +40,10 @@ def across() -> Tensor:
     return (torch.arange(FREQUENCIES) + 0.5) / FREQUENCIES - 0.5
 
 
-def heard(spectra: Tensor, response: Tensor, talk: Talk) -> tuple[Sight, Tensor]:
+def heard(spectra: Phasors, response: Phasors, talk: Talk) -> tuple[Sight, Tensor]:
     """And the takes in which an automatic gain follows the opening of the mouth."""
-    each = spectra.shape[:3]
-    group = len(spectra), 1, 1, 1
+    each = talk.talking.shape[:3]
+    group = each[0], 1, 1, 1
     # A gain or a hiss follows the words that are heard, which need not be those that are mouthed.
     in_time = happens(0.4, *each, 1)
     talking, opening = (
@@ -52,7 +53,7 @@ def heard(spectra: Tensor, response: Tensor, talk: Talk) -> tuple[Sight, Tensor]
     noise = _noise(talking)
 
     response = response * (1 - (2 * across()) ** 12 * between(0.1, 1, *group, 1))  # the taper
-    level = (_power(spectra[..., ::8, :]).mean(3, keepdim=True) * _power(response)).mean(4, True)
+    level = (spectra.power()[..., ::8, :].mean(3, keepdim=True) * response.power()).mean(4, True)
     slip = (times_s() - TAKE_S / 2) * randn(*each, 1) + 0.5 * wander(0.6, *each)
     slip = slip * log_between(0.005, 0.12, *group)  # of the tracker's clock
     since_s = times_s() + between(0.01, 0.04, *each, 1)
@@ -60,9 +61,10 @@ def heard(spectra: Tensor, response: Tensor, talk: Talk) -> tuple[Sight, Tensor]
     within_sweep = (log_gain @ to_slope().T + (since_s < fade_s) / since_s) * SWEPT_S
     log_gain = log_gain + (since_s / fade_s).clamp(max=1).log()
     spectra = spectra * (response * level.rsqrt()) * (1 + within_sweep[..., None] * across())
-    spectra = spectra * torch.polar(torch.ones(()), slip)[..., None]
-    hiss = (across() * between(-1.4, 0.3, *group, 1)).exp() * math.sqrt(FREQUENCIES)
-    spectra = spectra + torch.randn_like(spectra) * (noise.sqrt()[..., None] * hiss)
+    spectra = spectra * delayed(-slip[..., None])
+    hiss = (across() * between(-1.4, 0.3, *group, 1)).exp() * math.sqrt(FREQUENCIES / 2)
+    white = Phasors(*randn(*spectra.real.shape, 2).unbind(5))
+    spectra = spectra + white * (noise.sqrt()[..., None] * hiss)
     return _front_end(spectra, log_gain, noise), (in_time & ducks)[..., 0]
 
 
@@ -109,23 +111,23 @@ def _noise(talking: Tensor) -> Tensor:
     return torch.where(lost, ABSENT, noise * fainter)
 
 
-def _front_end(spectra: Tensor, log_gain: Tensor, noise: Tensor) -> Sight:
-    power = _power(spectra).mean(dim=4, keepdim=True)
+def _front_end(spectra: Phasors, log_gain: Tensor, noise: Tensor) -> Sight:
+    power = spectra.power().mean(dim=4, keepdim=True)
     weight = 1 / (CLEAN_NOISE + noise[..., None])
     spectra, log_gain = spectra * power.rsqrt(), log_gain[..., None] + power.log() / 2
-    rows = torch.cat([torch.view_as_real(spectra).flatten(4), log_gain], dim=4)
-    usual = _within_reach() @ (rows * weight) / (_within_reach() @ weight)
-    reference = torch.view_as_complex(usual[..., :-1].unflatten(4, (-1, 2)).contiguous())
+    near = ((times_s() - times_s()[:, None]).abs() < REFERENCE_REACH_S + 0.01).float()
+    total, gains = ((column.mT @ near).mT for column in (weight, log_gain * weight))
+    reference, usual_gain = split(near @ (spectra * weight).joined() / total), gains / total
 
-    level = _power(reference)
+    level = reference.power()
     level_mean = level.mean(dim=4, keepdim=True)
     inverse = 1 / (level + WEAK_BIN_FLOOR * level_mean)
-    now = torch.view_as_real(spectra * reference.conj() * inverse).flatten(4) @ _to_taps()
-    still = (level * inverse) @ _to_taps()[::2]
+    now = (spectra * reference.conjugate() * inverse).joined() @ _to_taps()
+    still = (level * inverse) @ _to_taps()[:FREQUENCIES]
     unit = still[..., GAIN, None]
     gain = (now[..., GAIN, None] / unit).clamp(min=0.1)
     parts = (now / gain - still) / unit
-    parts[..., GAIN] = (gain.log() + log_gain - usual[..., -1:])[..., 0]
+    parts = torch.where(torch.arange(PARTS) == GAIN, gain.log() + log_gain - usual_gain, parts)
 
     noise = (
         noise[..., None] / power * (level * inverse * inverse).mean(4, True) / (unit * gain) ** 2
@@ -146,18 +148,9 @@ def _front_end(spectra: Tensor, log_gain: Tensor, noise: Tensor) -> Sight:
 
 
 @cache
-def _within_reach() -> Tensor:
-    return ((times_s() - times_s()[:, None]).abs() < REFERENCE_REACH_S + 0.01).float()
-
-
-@cache
 def _to_taps() -> Tensor:
-    """From the real and imaginary parts of a spectrum to those of the taps."""
+    """From a joined spectrum to the real and imaginary part of each tap."""
     radians = 2 * math.pi * across()[:, None] * torch.arange(FACE_TAPS.start, FACE_TAPS.stop)
     cos, sin = radians.cos(), radians.sin()
-    turn = torch.stack([torch.stack([cos, sin], dim=2), torch.stack([-sin, cos], dim=2)], dim=1)
+    turn = torch.stack([torch.stack([cos, sin], dim=2), torch.stack([-sin, cos], dim=2)])
     return turn.reshape(2 * FREQUENCIES, -1) / FREQUENCIES
-
-
-def _power(spectra: Tensor) -> Tensor:
-    return spectra.real.square() + spectra.imag.square()

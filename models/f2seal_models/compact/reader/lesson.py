@@ -40,7 +40,8 @@ def loss(reader: Reader, crowd: Crowd) -> Tensor:
     """Most trials are so easy that they teach nothing, so only a sample is worked backwards."""
     memory, expected = _met(reader, crowd)
     with torch.no_grad():
-        trials, pull = _worth_revising(_tried(reader, crowd, memory, expected))
+        ratios = _tried(reader, crowd, memory, expected)
+    trials, pull = _worth_revising(ratios.detach())  # a trace knows nothing of `no_grad`
     wearers, takes = (rows.gather(1, trials) for rows in _trials(len(trials)))
     revised = _ratios(reader, _seen(reader, crowd, wearers, takes), memory, expected)
     return (pull * revised).sum(dim=1).mean() + _misread(reader, crowd, memory)
@@ -128,7 +129,7 @@ def _misread(reader: Reader, crowd: Crowd, memory: Memory) -> Tensor:
     both = both.transpose(1, 2).flatten(2)
     moments = both @ both.mT / (counts.reshape(len(both), 1, -1).sum(dim=2, keepdim=True) + 1)
     own, shared = moments[:, :MOVEMENTS, :MOVEMENTS], moments[:, :MOVEMENTS, MOVEMENTS:]
-    best = torch.linalg.solve(own + RIDGE * torch.eye(MOVEMENTS), shared).detach()
+    best = torch.linalg.solve_ex(own + RIDGE * torch.eye(MOVEMENTS), shared).result.detach()
     explained = (best * (2 * shared - own @ best - RIDGE * best)).sum(dim=1)
     total = moments.diagonal(dim1=1, dim2=2)[:, MOVEMENTS:] + 1e-4
     size = own.diagonal(dim1=1, dim2=2).mean(dim=1) + 1e-3

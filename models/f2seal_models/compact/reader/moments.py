@@ -48,9 +48,8 @@ class Swing(NamedTuple):
         """GUIDED_CELLS: the variances of guides (..., RATE_HZ, GUIDES), then the covariances."""
         guides = guides - (guides * self.share).sum(dim=2, keepdim=True)
         weighted = guides * self.share
-        cells = weighted.transpose(2, 3) @ self.path
-        cells = cells.reshape(int(cells.shape[0]), -1, GUIDES * CHANNELS)
-        return torch.cat([(weighted * guides).sum(dim=2), cells], dim=2)
+        cells = [(weighted[..., g : g + 1] * self.path).sum(dim=2) for g in range(GUIDES)]
+        return torch.cat([(weighted * guides).sum(dim=2), *cells], dim=2)
 
 
 def marks(covariance: Tensor) -> Tensor:

@@ -35,7 +35,7 @@ class Shapes(nn.Module):
     def forward(self, path: Tensor, share: Tensor) -> Tensor:
         shapes = nn.functional.silu(self.bend(path)) * self.slant(path)
         shapes = shapes + nn.functional.silu(self.mix(shapes))
-        moments: Tensor = 4 * (share.transpose(2, 3) @ shapes).sum(dim=2)
+        moments: Tensor = 4 * (share * shapes).sum(dim=2)
         return moments
 
 
