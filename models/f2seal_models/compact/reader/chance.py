@@ -30,6 +30,11 @@ def happens(share: float | Tensor, *shape: int) -> Tensor:
     return torch.rand(shape) < share
 
 
+def lessened(where: Tensor, low: float, high: float) -> Tensor:
+    """A factor for each place, of at most 1, and 1 outside `where`."""
+    return torch.where(where, between(low, high, *where.shape).clamp(max=1), 1)
+
+
 def times_s() -> Tensor:
     return torch.arange(SAMPLES) / RATE_HZ
 

@@ -4,6 +4,9 @@ This is far coarser than `simulator` (sixteen frequencies, no audio) and far mor
 and strength of every reflector, and how a wearing shifts and recolours the headset, are all drawn
 afresh, so that what is learnt is what any such geometry has in common. A group's `strangeness`
 runs from 0, near the simulator's head and headset, to 1, far from both.
+
+Some groups are `plain`: the echo is faint, a few reflectors prevail, and the faces are much alike
+in shape and in manner. Without them, the reader is sure of itself where a face leaves little trace.
 """
 
 import math
@@ -18,6 +21,7 @@ from f2seal_models.compact.reader.chance import (
     between,
     fixed,
     happens,
+    lessened,
     log_between,
     to_slope,
     wander,
@@ -42,6 +46,7 @@ TAKES = ENROLLED + TRIED
 WEARING_COUNTS = (1, 2, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 4, 5, 6, 8, 11, ENROLLED)
 REPLACED_SHARE = 0.05  # of tried takes are with another headset, so that a new one accuses nobody
 FAINT_SHARE = 0.35  # of groups: the head hardly shadows the direct path, which drowns the echo
+PLAIN_SHARE = 0.18  # of groups
 NEPERS_PER_DB = math.log(10) / 20
 CARRIER_HZ = 17_500
 RADIANS_PER_MM_HZ = 2 * math.pi / (1000 * SOUND_M_PER_S)
@@ -60,17 +65,18 @@ class Crowd(NamedTuple):
 
 
 def draw_crowd(groups: int, wearings: int | None = None) -> Crowd:
-    strangeness = between(-0.6, 1.2, groups).clamp(0, 1)
+    strangeness = between(-0.8, 1.2, groups).clamp(0, 1)
+    plain = happens(PLAIN_SHARE, groups)
     counts = fixed(WEARING_COUNTS)[torch.randint(len(WEARING_COUNTS), (groups,))].long()
     take = torch.arange(TAKES)
     wearing = torch.where(take < ENROLLED, take % (wearings or counts[:, None, None]), take)
     wearing = wearing.expand(groups, FACES, TAKES)
 
     talk = draw_talk(groups, TAKES)
-    moved_mm = talk.drives_mm.mT.flatten(2, 3) @ draw_loadings(strangeness).flatten(3)
+    moved_mm = talk.drives_mm.mT.flatten(2, 3) @ draw_loadings(strangeness, plain).flatten(3)
     moved_mm = moved_mm.reshape(groups, FACES, TAKES, -1, MOVING, 3)
-    spectra = _spectra(strangeness, wearing, moved_mm, talk.drives_mm[..., 0, :])
-    sight, gain_tells = heard(spectra, _response(strangeness, wearing), talk)
+    spectra = _spectra(strangeness, plain, wearing, moved_mm, talk.drives_mm[..., 0, :])
+    sight, gain_tells = heard(spectra, _response(strangeness, plain, wearing), talk)
     return Crowd(
         Sight(*(rows.flatten(0, 1) for rows in sight)),
         draw_guides(talk, ENROLLED).mT.unflatten(3, (TAKE_S, -1)).flatten(0, 1),
@@ -106,28 +112,33 @@ def _transducers(strange: Tensor, wearing: Tensor) -> tuple[Tensor, Tensor]:
     return loudspeaker + next(shifts), microphone + next(shifts)
 
 
-def _faces(strange: Tensor) -> Tensor:
+def _faces(strange: Tensor, plain: Tensor) -> Tensor:
     """Where each reflector rests: (groups, FACES, 1, 1, reflectors, 3)."""
     groups, count = len(strange), COUNT
     face = groups, FACES, 1, 1
     kin = fixed(REST_MM) * (1 + strange * between(-0.15, 0.15, *strange.shape))
     kin = kin + randn(groups, 1, 1, 1, count, 3) * strange * between(3, 12, *strange.shape)
     spread = between(3.9, 4.7, *strange.shape) * (1 + strange * between(-0.3, 0.6, *strange.shape))
+    spread = spread * lessened(plain, 0.35, 1.1).reshape(strange.shape)
     whole = strange * between(-1, 1.2, *strange.shape).clamp(min=0)  # the face differs as one
     return kin + spread * (randn(*face, count, 3) * whole.cos() + randn(*face, 1, 3) * whole.sin())
 
 
-def _strengths(strange: Tensor, back_mm: Tensor) -> Tensor:
+def _strengths(strange: Tensor, plain: Tensor, outward_mm: Tensor, back_mm: Tensor) -> Tensor:
     groups, count = len(strange), COUNT
-    group, strange = (groups, 1, 1, 1), strange[..., 0]
+    group, strange, plain = (groups, 1, 1, 1), strange[..., 0], plain.reshape(-1, 1, 1, 1, 1)
     curvature = randn(groups, FACES, 1, 1, count) * (
         0.25 - strange * between(-0.2, 0.25, *group, 1)
     )
-    focus = fixed(FOCUS_MM) * curvature.exp()[..., None]
+    focus = fixed(FOCUS_MM) * (curvature * lessened(plain, 0.2, 1)).exp()[..., None]
     spreading = focus / (focus + back_mm[..., None])
     uneven_db = 4.5 * randn(*group, count) - between(-14, 18, *group, 1)
     level_db = between(3, 11, *group, 1) + strange * uneven_db
-    level_db = level_db - happens(FAINT_SHARE, *group, 1) * between(4, 15, *group, 1)
+    faint_db = happens(FAINT_SHARE, *group, 1) * between(4, 15, *group, 1)
+    # The head's shadow may fall across the face, and deepen with the way from the loudspeaker.
+    further_mm = outward_mm - outward_mm[..., LIPS.start, None]
+    shadow_db = between(9, 25, *group, 1) + further_mm * between(0, 0.25, *group, 1)
+    level_db = level_db - torch.where(plain, shadow_db, faint_db)
     missing = happens(strange * between(0, 0.7, *group, 1), *group, count)
     index = torch.arange(count)
     missing |= (index < PATCHES) & happens(1 - 0.8 * strange, *group, 1)
@@ -145,11 +156,13 @@ def _brightening(strangeness: Tensor) -> Tensor:
     return (tilting + bared * (strangeness[:, None] > 0)).reshape(groups, 1, 1, 1, MOVING)
 
 
-def _spectra(strangeness: Tensor, wearing: Tensor, moved_mm: Tensor, opening_mm: Tensor) -> Phasors:
+def _spectra(
+    strangeness: Tensor, plain: Tensor, wearing: Tensor, moved_mm: Tensor, opening_mm: Tensor
+) -> Phasors:
     """The direct path and the echoes: (groups, FACES, TAKES, SAMPLES, FREQUENCIES)."""
     strange = strangeness.reshape(-1, 1, 1, 1, 1, 1)
     loudspeaker, microphone = _transducers(strange, wearing)
-    rest = _faces(strange)
+    rest = _faces(strange, plain)
 
     def paths(places: Tensor) -> tuple[Tensor, Tensor]:
         return (places - loudspeaker).norm(dim=5), (places - microphone).norm(dim=5)
@@ -158,7 +171,7 @@ def _spectra(strangeness: Tensor, wearing: Tensor, moved_mm: Tensor, opening_mm:
     usual = moved_mm.mean(dim=3, keepdim=True)
     outward, back = paths(rest + torch.nn.functional.pad(usual, (0, 0, 0, COUNT - MOVING)))
     direct = (loudspeaker - microphone).norm(dim=5)
-    strength = _strengths(strange, back) * direct / outward
+    strength = _strengths(strange, plain, outward, back) * direct / outward
     radians_per_mm = RADIANS_PER_MM_HZ * (CARRIER_HZ + across() * BAND_HZ)
     strength = strength.mT * (across() * between(-0.5, 0.15, *strange.shape[:-1])).exp()
     echoes = delayed((outward + back - direct).mT * radians_per_mm) * strength
@@ -181,12 +194,13 @@ def _spectra(strangeness: Tensor, wearing: Tensor, moved_mm: Tensor, opening_mm:
     return moved + boom + split(clutter + still.sum(dim=3, keepdim=True))
 
 
-def _response(strangeness: Tensor, wearing: Tensor) -> Phasors:
+def _response(strangeness: Tensor, plain: Tensor, wearing: Tensor) -> Phasors:
     """The headset's, in each take. Some change so much that their colour tells nothing."""
     group, each = (len(strangeness), 1, 1), wearing.shape
     strange = strangeness.reshape(*group, 1)
     change_db = between(2, 4.5, *group, 1) * (strange * between(-1.2, 1.2, *group, 1)).exp()
     change_db = change_db * torch.where(happens(0.15, *group, 1), 0.15, 1)
+    change_db = change_db * lessened(plain, 0.2, 1.2).reshape(*group, 1)
     tilt = _slope() * randn(*each, 1) * strange * between(-1, 1, *group, 1).clamp(min=0)
     seated_db = change_db * (0.2 * randn(*each, 1)).exp() * (_ripple(*each) + tilt)
     replaced = happens(REPLACED_SHARE, *each, 1) & (wearing >= ENROLLED)[..., None]

@@ -12,6 +12,7 @@ from f2seal_models.compact.reader.chance import (
     between,
     fixed,
     happens,
+    lessened,
     log_between,
     times_s,
     wander,
@@ -103,7 +104,7 @@ def draw_guides(talk: Talk, enrolled: int) -> Tensor:
     return told * audible + wander(0.06, *each, GUIDES) * (0.8 * talk.talking + 0.3) * doubt
 
 
-def draw_loadings(strangeness: Tensor) -> Tensor:
+def draw_loadings(strangeness: Tensor, plain: Tensor) -> Tensor:
     """How each drive carries each reflector along: (groups, FACES, DRIVES, MOVING, 3)."""
     groups, strange = len(strangeness), strangeness.reshape(-1, 1, 1, 1)
     shape = groups, len(GESTURES), len(GESTURES[0])
@@ -116,6 +117,8 @@ def draw_loadings(strangeness: Tensor) -> Tensor:
 
     # Each face has its own manner, in some groups hardly so.
     spread = 0.22 + strange[..., None] * between(-0.5, 0.15, groups, 1, 1, 1, 1).clamp(min=-0.22)
+    spread = spread * lessened(plain, -0.5, 1).relu().reshape(-1, 1, 1, 1, 1)
+    moves = moves * lessened(plain, 0.15, 2).reshape(-1, 1, 1, 1)  # skin slides along itself
     each = groups, FACES, moves.shape[2]
     manner = (torch.eye(3) + spread / 3 * randn(*each, 3, 3)) * _varied(spread, *each, 1, 3)
     carried = fixed(CARRIED_BY[:MOVING])
