@@ -90,6 +90,13 @@ BENCHMARKS = (
         packages=("torch",),
     ),
     Benchmark(
+        "other_physics",
+        ("other-physics",),
+        6,
+        shared=("data/articulation/grid", "data/articulation/ravdess"),
+        packages=("torch",),
+    ),
+    Benchmark(
         "speaker_speed",
         ("speaker-speed",),
         3,

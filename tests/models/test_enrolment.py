@@ -2,9 +2,12 @@
 
 import pytest
 import soundfile
+import torch
 
 from f2seal import F2SealError, Probe
 from f2seal_models import Case, Wearing, enroll
+from f2seal_models.compact.calibration import Clip, choose_cues
+from f2seal_models.rates import held_out_status
 from f2seal_models.simulator.speech import RATE_HZ, blocks_of
 
 
@@ -54,3 +57,19 @@ def test_an_echo_that_does_not_follow_the_speech_is_refused(subject):
 def test_the_rates_come_with_their_trial_counts_and_the_model_is_small(model):
     assert len(model.rates) == 4 and all(rate.trials >= 12 for rate in model.rates)
     assert len(model.generator) + len(model.verifier) < 4_000_000
+
+
+@pytest.mark.parametrize(
+    ("own", "ratio", "status"),
+    [(6, 1.5, "live"), (1.5, 1.5, "inconclusive"), (1.5, 3, "live"), (6, 0, "inconclusive")],
+)
+def test_a_minute_of_weak_evidence_passes_only_where_the_face_is_distinct(own, ratio, status):
+    def clip(case, moves, face, steps=25):
+        cues = torch.tensor([[moves], [face], [face]]).float().expand(-1, steps)
+        return Clip(case, torch.ones(steps), torch.ones(steps), cues)
+
+    cases = {Case.HONEST: 4, Case.DUB: -4}
+    cues = choose_cues([clip(c, m + d, own + d) for c, m in cases.items() for d in (-0.5, 0.5)])
+    minute = clip(Case.HONEST, 4, ratio, steps=300)
+    rows = (each.numpy() for each in (minute.speech, minute.clarity, minute.cues))
+    assert held_out_status(cues, *rows) == status

@@ -22,6 +22,7 @@ from f2seal_models.rates import NEVER, held_out_rates, held_out_status
 
 CLIP_S = 5
 FACE_BOUNDARY = 0.5
+DISTINCT_RATIO, MOST_CAUTION = 4.0, 2.0
 
 
 @dataclass(frozen=True)
@@ -109,13 +110,15 @@ def choose_cues(clips: Sequence[Clip]) -> tuple[Cue, ...]:
         dip_level=-2.0,
         weight=3.0,  # the surer cue: speech that fails it ranks below any doubt about the face
     )
-    # No other face is at hand, so this cue rests on being a log-likelihood ratio. A wearer whose
-    # own scores are low is less readily accused, and no more readily passed.
+    # No other face is at hand, so this cue rests on being a log-likelihood ratio. If the wearer's
+    # own ratios are low, other faces' lie close to them, however long they talk. Such a wearer is
+    # less readily accused, and length earns them less.
     own = _means(clips, Case.HONEST, 1)
+    caution = float(np.clip(DISTINCT_RATIO - own.mean(), 0, MOST_CAUTION))
     face = Cue(
         "it is the wearer's face",
-        live=-0.5,
-        live_margin=4.0,
+        live=caution - FACE_BOUNDARY,
+        live_margin=4.0 - caution,
         not_live=min(-6.0, float(own.mean() - 4 * own.std()) - FACE_BOUNDARY),
         not_live_margin=2.0,
         switch_cost=15.0,

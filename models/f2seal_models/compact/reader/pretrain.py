@@ -21,7 +21,7 @@ from f2seal_models.compact.reader.lesson import answer, loss
 from f2seal_models.compact.reader.network import Reader
 
 STEPS, GROUPS = 24_000, 256
-LEARNING_RATE, FURTHER_RATE, DECAY = 3e-3, 1.3e-3, 0.05
+LEARNING_RATE, FURTHER_RATE, DECAY = 3e-3, 2e-3, 0.05
 RISING = 0.01  # of the steps
 SAVED_EVERY = 250  # steps
 
