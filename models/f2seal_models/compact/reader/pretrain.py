@@ -20,9 +20,9 @@ from f2seal_models.compact.reader.crowd import Crowd, draw_crowd
 from f2seal_models.compact.reader.lesson import answer, loss
 from f2seal_models.compact.reader.network import Reader
 
-STEPS, GROUPS = 24_000, 256
-LEARNING_RATE, FURTHER_RATE, DECAY = 3e-3, 2e-3, 0.05
-RISING = 0.01  # of the steps
+STEPS, GROUPS = 16_000, 24
+LEARNING_RATE, FURTHER_RATE, DECAY = 3e-3, 1.3e-3, 0.03
+RISING = 0.02  # of the steps
 SAVED_EVERY = 250  # steps
 
 
