@@ -92,7 +92,7 @@ BENCHMARKS = (
     Benchmark(
         "other_physics",
         ("other-physics",),
-        6,
+        10,
         shared=("data/articulation/grid", "data/articulation/ravdess"),
         packages=("torch",),
     ),
