@@ -134,11 +134,11 @@ def _amend(
                 write_seal(stream, envelope, seal.held, seal.stored.stored_leaves())
             # Never write what a checker would refuse, such as an envelope past its limit.
             list(read_seals(stream))
-        if Place.SIDECAR in streams:
-            write_sidecar(path, streams[Place.SIDECAR], overwrite=True)
         if Place.EMBEDDED in streams:
             verify = partial(require_match, progress=progress)
             embed(path, streams[Place.EMBEDDED], verify=verify, c2pa=c2pa)
+        if Place.SIDECAR in streams:  # last, since it is the less likely to fail
+            write_sidecar(path, streams[Place.SIDECAR], overwrite=True)
     return check(path, registrations=trust, speaker=False, progress=progress)
 
 

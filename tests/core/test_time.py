@@ -81,6 +81,20 @@ def test_every_seal_of_a_file_is_stamped(sealed, identity, trusted_tsa):
     assert [each.time.status for each in (finding, *finding.other_seals)] == ["stamped"] * 3
 
 
+def test_a_stamp_that_cannot_be_embedded_leaves_the_sidecar_alone(
+    sealed, identity, trusted_tsa, monkeypatch
+):
+    def full_disk(*_, **__):
+        raise OSError("No space left on device")
+
+    f2seal.seal(sealed, identity, again=True, sidecar=True)
+    before = sidecar(sealed).read_bytes()
+    monkeypatch.setattr("f2seal.sealing.amend.embed", full_disk)
+    with pytest.raises(f2seal.F2SealError, match="No space"):
+        f2seal.stamp(sealed, trusted_tsa.url)
+    assert sidecar(sealed).read_bytes() == before
+
+
 def test_an_excerpt_keeps_the_stamp(take, identity, trusted_tsa, tmp_path):
     f2seal.seal(take, identity, tsa=trusted_tsa.url)
     finding = f2seal.export(take, tmp_path / "part.flac", start_s=1).finding
