@@ -38,11 +38,19 @@ def _end_to_end(blocks: Tensor, rows: int, lacking: int) -> Tensor:
     return torch.cat([*empty, blocks, *empty]).transpose(0, 1).reshape(1, rows, -1)
 
 
-def majority(scores: Tensor) -> Tensor:
-    """The median of each three in a row: it passes a threshold if two of the three do."""
-    before, own, after = scores[:-2], scores[1:-1], scores[2:]
+def majority(scores: Tensor, say: Tensor) -> tuple[Tensor, Tensor]:
+    """The median of each three in a row, and the most `say` (0 to 1) that one of them has.
+
+    It passes a threshold if two of the three do. One with no say votes as the others do: no score
+    is neutral, since the thresholds are set later.
+    """
+    voters = [(scores[part], say[part]) for part in (slice(-2), slice(1, -1), slice(2, None))]
+    (before, first), (own, second), (after, third) = voters
+    usual = (before * first + own * second + after * third) / (first + second + third + 1e-6)
+    before, own, after = (usual + (score - usual) * share for score, share in voters)
     lower, higher = torch.minimum(before, after), torch.maximum(before, after)
-    return torch.maximum(lower, torch.minimum(higher, own))
+    most_say = torch.maximum(torch.maximum(first, second), third)
+    return torch.maximum(lower, torch.minimum(higher, own)), most_say
 
 
 class GeneratorGraph(nn.Module):
@@ -76,10 +84,10 @@ class VerifierGraph(nn.Module):
         real = self.pictures.speech(about_each_block(fine_mel, MEL_BANDS))
         spoken = about_each_block(speech, 1)
         share = spoken.mean(dim=2, keepdim=True)
-        # Silence is brought to the level of speech like anything else, and must not count.
-        scores = self.siamese(real, picture) * (share / MIN_SPEECH_SHARE).clamp(max=1)
-        steps = torch.ones(1, 1, STEPS_PER_BLOCK)
-        cues = majority(scores) * (CUE_PER_LOG_ODDS * steps)
+        # Training saw no picture with less speech than this, so its score means nothing.
+        say = (4 * share / MIN_SPEECH_SHARE - 3).clamp(0, 1)
+        votes, decided = majority(self.siamese(real, picture), say)
+        cues = votes * torch.full((1, 1, STEPS_PER_BLOCK), CUE_PER_LOG_ODDS)
 
         trusted = self.size.trust(about_each_block(snr_db, 1))
         overall = (trusted * spoken).mean(dim=2, keepdim=True) / (share + 0.01) / self.trusted
@@ -88,7 +96,7 @@ class VerifierGraph(nn.Module):
         by_step = heard.reshape(-1, 1, STEPS_PER_BLOCK, SLOTS_PER_S // STEPS_PER_BLOCK).mean(dim=3)
         return (
             _end_to_end(cues, 1, NETWORK_CONTEXT_BLOCKS),
-            _end_to_end(overall * by_step, 1, _UNSEEN_BLOCKS),
+            _end_to_end((overall * by_step)[1:-1] * decided, 1, NETWORK_CONTEXT_BLOCKS),
         )
 
 
