@@ -57,6 +57,7 @@ class Code(StrEnum):
     SPEAKER_NOT_LIVE = "speaker.not_live", Verdict.PARTIAL
     SPEAKER_INCONCLUSIVE = "speaker.inconclusive", Verdict.PARTIAL
     SPEAKER_NOT_RECOMPUTED = "speaker.not_recomputed", Verdict.PARTIAL
+    SPEAKER_WEAK_ENGINE = "speaker.weak_engine", Verdict.VERIFIED
 
 
 @frozen

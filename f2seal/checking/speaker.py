@@ -10,7 +10,14 @@ from f2seal.checking.comparison import Comparison
 from f2seal.checking.problems import Code, Problem
 from f2seal.checking.survey import Survey
 from f2seal.errors import F2SealError
-from f2seal.speaker.findings import Agreement, SpanFinding, SpeakerFinding, SpeakerStatus
+from f2seal.speaker.findings import (
+    FACE_BLIND,
+    FACE_BLIND_ENGINES,
+    Agreement,
+    SpanFinding,
+    SpeakerFinding,
+    SpeakerStatus,
+)
 from f2seal.wire.leaf import Leaf, Steps
 from f2seal.wire.stream import Seal
 from f2seal_formats import replace, to_float
@@ -80,6 +87,8 @@ def examine_speaker(
         sealed = [leaf.steps if leaf else Steps() for leaf in _attested_leaves(seal)]
         finding = held_to_sealed_steps(finding, sealed)
     finding, limits = _held_to_the_whole(finding, seal, survey)
+    if finding.status in _SOME_LIVE and model.engine in FACE_BLIND_ENGINES:
+        problems.append(Problem(Code.SPEAKER_WEAK_ENGINE, FACE_BLIND.format(engine=model.engine)))
     return finding, limits + problems
 
 

@@ -5,6 +5,11 @@ from enum import StrEnum
 from f2seal_formats import frozen
 
 STEPS_PER_BLOCK = 5
+FACE_BLIND_ENGINES = ("f2key", "vocallock")  # as measured: their hybrids score as the wearer does
+FACE_BLIND = (
+    "The {engine} engine does not reliably tell one face from another: someone who mouths a "
+    "recording or a clone of the wearer's voice may be shown live."
+)
 
 
 class SpeakerStatus(StrEnum):

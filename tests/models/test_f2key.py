@@ -25,7 +25,7 @@ from f2seal_models.f2key.graphs import majority
 from f2seal_models.f2key.person import Person
 from f2seal_models.f2key.presets import PRESETS
 from f2seal_models.f2key.trainer import Trainer
-from f2seal_models.simulator.speech import RATE_HZ, blocks_of
+from f2seal_models.simulator.speech import RATE_HZ, Speech, blocks_of, talk
 
 SMALL = {"wearer": "Ada", "engine": "f2key", "preset": "small"}
 
@@ -116,8 +116,24 @@ def test_nobody_is_accused_on_the_evidence_of_few_wearings():
 
 
 def test_two_votes_of_three_decide():
-    votes = majority(torch.tensor([5.0, -9, 4, 3, -1, -2, 9]))
-    assert votes.tolist() == [4, 3, 3, -1, -1]
+    votes, _ = majority(torch.tensor([5.0, -9, 4, 3, -1, -2, 9]), torch.ones(7))
+    assert votes.tolist() == pytest.approx([4, 3, 3, -1, -1])
+
+
+def test_silent_pictures_do_not_outvote_a_spoken_one():
+    votes, say = majority(torch.tensor([7.0, -9, 7, 7, 7]), torch.tensor([0.0, 1, 0, 0, 0]))
+    assert votes[:2].tolist() == pytest.approx([-9, -9]) and say.tolist() == [1, 1, 0]
+
+
+def test_lone_syllables_played_at_a_still_face_are_not_judged(subject, model):
+    rng = np.random.default_rng(0)
+    speech = talk(subject.unseen, 30, rng)
+    within_s = np.arange(len(speech.samples)) / RATE_HZ % 3
+    gate = np.interp(within_s, [0.35, 0.37, 0.6, 0.62], [0, 1, 1, 0]).astype(np.float32)
+    audio = subject.wearer.wear(Speech(speech.samples * gate, 0 * speech.motion_mm), rng)
+    finding = examine_clip(blocks_of(audio), RATE_HZ, model)
+    later = {(span.finding, span.score) for span in finding.spans if span.start_s > 4}
+    assert finding.status == "inconclusive" and later == {("inconclusive", None), ("silence", None)}
 
 
 def test_a_resumed_run_ends_where_an_unbroken_one_does(trainer, tmp_path):
@@ -199,3 +215,7 @@ def test_the_wearer_is_not_another_person(wearings):
 
 def test_the_command_keeps_training_options_to_f2key():
     assert "need --engine f2key" in run("enroll", "1.wav", "--device", "cuda", expect=2)
+
+
+def test_guided_enrolment_refuses_its_options_before_any_round():
+    assert "above zero" in run("enroll", "--engine", "f2key", "--epochs", "0", expect=2)

@@ -85,9 +85,14 @@ def test_three_holdings_enrol_and_a_fourth_verifies_without_any_training_library
     folder, take = tmp_path / "captures", tmp_path / "captures/honest/1.wav"
     assert run("simulate", folder, "--phone", "--takes", 1, "--seconds", 10).exit_code == 0
     holdings = sorted((folder / "enroll").iterdir())
-    assert len(holdings) == 3 and run("enroll", "--engine", "vocallock", *holdings).exit_code == 0
+    enrolled = run("enroll", "--engine", "vocallock", *holdings)
+    assert len(holdings) == 3 and enrolled.exit_code == 0
     f2seal.seal(take, identity)
-    assert run_without_training("check", take)["speaker"]["status"] == "live"
+    found = run_without_training("check", take)
+    assert found["speaker"]["status"] == "live"
+    assert [problem["code"] for problem in found["problems"]] == ["speaker.weak_engine"]
+    for shown in (enrolled, run("check", take)):
+        assert "does not reliably tell one face from another" in shown.stdout
     assert 0 < f2seal.inspect(take)[0].claims["evidence_bytes"] <= 2000 * 10
 
     f2seal.export(take, tmp_path / "copy.wav", identity=identity, probe=False)

@@ -10,6 +10,7 @@ import click
 
 import f2seal
 import f2seal_models
+from f2seal.speaker.findings import FACE_BLIND, FACE_BLIND_ENGINES
 from f2seal_cli.guided import record_rounds
 from f2seal_cli.headset_options import chosen_headset, device_options, ear_option, start_option
 from f2seal_cli.passphrase import unlock_identity
@@ -21,6 +22,11 @@ from f2seal_cli.times import parse_time
 ROUNDS = 8
 MIN_ROUND_S, MAX_ROUND_S = 12, 600
 TRAINING_DEVICE = re.compile(r"cpu|cuda(:\d+)?")
+_MOSTLY_UNPROVEN = (
+    "Most of the wearer's own clips were not shown live, so many takes will be unproven. The echo "
+    "shows this face only faintly: move the microphone nearer the lips, or try the other ear or "
+    "another headset, and enrol again."
+)
 
 
 @click.command("enroll")
@@ -46,6 +52,7 @@ TRAINING_DEVICE = re.compile(r"cpu|cuda(:\d+)?")
     "--other",
     "others",
     metavar="CAPTURE",
+    type=click.Path(exists=True, dir_okay=False),
     multiple=True,
     help="f2key: another person's capture, to pretrain on; repeat it [simulated people].",
 )
@@ -93,6 +100,11 @@ def command(
         _enroll(identity, captures, name, engine, headset, options)
         return
 
+    if engine == "f2key":  # now, and not after all the rounds
+        from f2seal_models.f2key.options import require_length, training_device
+
+        require_length(options.get("epochs"), options.get("train_seconds"))
+        training_device(options.get("device", "cpu"))
     sentences = f2seal.read_prompts(prompts)
     if not MIN_ROUND_S <= (round_s := parse_time(seconds or "120")) <= MAX_ROUND_S:
         raise click.UsageError(f"A round lasts {MIN_ROUND_S} to {MAX_ROUND_S} seconds.")
@@ -153,5 +165,9 @@ def show_enrolled(registration: f2seal.Registration, model: f2seal.SpeakerModel)
         *(f"  {inert(rate.name)}: {rate.errors} of {rate.trials}" for rate in model.rates),
         "Another person's face cannot be tried at enrolment. `f2seal evaluate` can try it.",
     )
+    if model.engine in FACE_BLIND_ENGINES:
+        print_row("Beware", FACE_BLIND.format(engine=model.engine), "Every check will say so.")
+    elif (missed := model.rates[0]).errors > missed.trials / 2:
+        print_row("Beware", _MOSTLY_UNPROVEN)
     guest = "" if model.wearer == registration.name else " --wearer NAME"
     print_row("Next", f"f2seal registration OUT.f2reg{guest}   write the file that checkers need")

@@ -1,9 +1,7 @@
 """Enrolment with the f2key engine: from wearings to a speaker model."""
 
 import hashlib
-import math
 import os
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +18,7 @@ from f2seal_models.f2key import calibration, schedule
 from f2seal_models.f2key.checkpoint import Checkpoint, Place
 from f2seal_models.f2key.crowd import simulated_others
 from f2seal_models.f2key.export import export
+from f2seal_models.f2key.options import require_length, training_device
 from f2seal_models.f2key.person import Person
 from f2seal_models.f2key.pictures import SLOTS_PER_S
 from f2seal_models.f2key.presets import DEFAULT_PRESET, PRESETS, Preset
@@ -54,7 +53,7 @@ def train(
     """`announce` is told how long training will take. The model card has the other options."""
     _require_options(probe, preset, epochs, train_seconds)
     place, size, epochs = Place(), PRESETS[preset], epochs or schedule.EPOCHS
-    where, (taught, clips) = _device(device), _split(wearings)
+    where, (taught, clips) = training_device(device), _split(wearings)
     crowd = [wearing.blocks for wearing in _others(others, wearings, size, probe, progress)]
     with repeatable(size.threads):
         person, strangers = Person(taught), [Person([blocks]) for blocks in crowd]
@@ -98,20 +97,7 @@ def _require_options(
         raise F2SealError(f"the {NAME} engine needs a probe of {SLOTS_PER_S} sweeps a second.")
     if preset not in PRESETS:
         raise F2SealError(f"there is no preset {preset!r}. Choose from: {', '.join(PRESETS)}.")
-    lengths = [length for length in (epochs, seconds) if length is not None]
-    if len(lengths) > 1 or not all(0 < length < math.inf for length in lengths):
-        raise F2SealError("train for a number of epochs or of seconds, above zero, and not both.")
-
-
-def _device(name: str) -> torch.device:
-    if not (named := re.fullmatch(r"cpu|cuda(?::(0|[1-9]\d?))?", name)):
-        raise F2SealError(f"cannot train on {name!r}. Choose cpu, cuda or cuda:N.")
-    if name != "cpu" and int(named[1] or 0) >= torch.cuda.device_count():
-        raise F2SealError(
-            f"torch {torch.__version__} finds no GPU for {name}. Install a CUDA build of torch on "
-            "a machine that has one, or train on the CPU with the small preset."
-        )
-    return torch.device(name)
+    require_length(epochs, seconds)
 
 
 def _split(wearings: Sequence[Blocks]) -> tuple[Sequence[Blocks], list[Blocks]]:
