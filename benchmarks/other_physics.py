@@ -20,6 +20,7 @@ from f2seal_models.evaluation.measures import accused, equal_error, live
 from f2seal_models.evaluation.staging import Scene
 from f2seal_models.evaluation.trials import Trial, examine
 from f2seal_models.simulator.speech import RATE_HZ, blocks_of
+from f2seal_models.simulator.subject import TEST_SHARE, WEARINGS
 
 FACES = {  # and the SD of each sphere's place
     "Spheres, 6 mm apart": (Model.POINTS, 4.24),
@@ -28,7 +29,7 @@ FACES = {  # and the SD of each sphere's place
 }
 SPEAKERS = ("grid/s1", "grid/s1", "ravdess/a03", "ravdess/a05", "ravdess/a06", "ravdess/a24")
 FIRST_SEED = 1000  # no choice was made on these faces
-WEARINGS, MOST_TAUGHT, CLIPS = 4, 88, 30
+MOST_TAUGHT, CLIPS = 88, 30
 HONEST, LONG = Scene(Case.HONEST), Scene(Case.HONEST, 15)
 ATTACKS = Scene(Case.REPLAY), Scene(Case.DUB), Scene(Case.HYBRID)
 MEASURES = [
@@ -52,7 +53,8 @@ def tables() -> dict[str, str]:
 def _trials(face: Model, spread_mm: float, number: int) -> list[Trial]:
     rng = np.random.default_rng(seed := FIRST_SEED + number)
     said = [*_shuffled(simulator.utterances(SHARED / "data/articulation" / SPEAKERS[number]), rng)]
-    unseen, taught = said[: len(said) // 4], said[len(said) // 4 :][:MOST_TAUGHT]
+    kept = int(len(said) * TEST_SHARE)
+    unseen, taught = said[:kept], said[kept:][:MOST_TAUGHT]
     wearer = simulator.person(seed, face, spread_mm=spread_mm)
 
     def trial(scene: Scene) -> Trial:

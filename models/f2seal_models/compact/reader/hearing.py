@@ -53,7 +53,8 @@ def heard(spectra: Phasors, response: Phasors, talk: Talk) -> tuple[Sight, Tenso
     noise = _noise(talking)
 
     response = response * (1 - (2 * across()) ** 12 * between(0.1, 1, *group, 1))  # the taper
-    level = (spectra.power()[..., ::8, :].mean(3, keepdim=True) * response.power()).mean(4, True)
+    sampled = Phasors(spectra.real[..., ::8, :], spectra.imag[..., ::8, :])
+    level = (sampled.power().mean(3, keepdim=True) * response.power()).mean(4, True)
     slip = (times_s() - TAKE_S / 2) * randn(*each, 1) + 0.5 * wander(0.6, *each)
     slip = slip * log_between(0.005, 0.12, *group)  # of the tracker's clock
     since_s = times_s() + between(0.01, 0.04, *each, 1)
@@ -115,7 +116,7 @@ def _front_end(spectra: Phasors, log_gain: Tensor, noise: Tensor) -> Sight:
     power = spectra.power().mean(dim=4, keepdim=True)
     weight = 1 / (CLEAN_NOISE + noise[..., None])
     spectra, log_gain = spectra * power.rsqrt(), log_gain[..., None] + power.log() / 2
-    near = ((times_s() - times_s()[:, None]).abs() < REFERENCE_REACH_S + 0.01).float()
+    near = _within_reach()
     total, gains = ((column.mT @ near).mT for column in (weight, log_gain * weight))
     reference, usual_gain = split(near @ (spectra * weight).joined() / total), gains / total
 
@@ -145,6 +146,11 @@ def _front_end(spectra: Phasors, log_gain: Tensor, noise: Tensor) -> Sight:
     colour = (bands + WEAK_BIN_FLOOR).log()
     colour = colour + 0.015 * torch.randn_like(colour)
     return Sight(parts.unflatten(3, (TAKE_S, -1)), noise.unflatten(3, (TAKE_S, -1)), colour)
+
+
+@cache
+def _within_reach() -> Tensor:
+    return ((times_s() - times_s()[:, None]).abs() < REFERENCE_REACH_S + 0.01).float()
 
 
 @cache

@@ -116,7 +116,8 @@ def _misread(reader: Reader, crowd: Crowd, memory: Memory) -> Tensor:
     Takes whose gain follows the mouth do not count, or its traces would be read as a mouth.
     """
     chosen = slice(ENROLLED, ENROLLED + LIPS_READ)
-    recalled = reader.recall(Seconds(*_seen(reader, crowd, slice(None), chosen)[:-1]), memory)
+    seen = Sight(*(rows[:, chosen].flatten(1, 2) for rows in crowd.sight))
+    recalled = reader.recall(reader.seconds(seen, Swing.of(seen)), memory)
     takes = Seconds(*(rows.reshape(-1, TAKE_S, rows.shape[2]) for rows in recalled))
     sight = Sight(*(rows[:, chosen].flatten(0, 1) for rows in crowd.sight))
     read = reader.lips(sight.parts, sight.trust, takes.features, takes, _by_take)
