@@ -1,19 +1,16 @@
 """Naming the speaker of a recording, from among enrolled people."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 
+from f2seal.capture import open_capture
 from f2seal.errors import F2SealError
 from f2seal.keys.registration import Registration
-from f2seal.progress import Progress, reported_blocks, unreported
-from f2seal.recording import Recording, StrPath, errors_naming, open_recording
+from f2seal.progress import Progress, unreported
+from f2seal.recording import StrPath
 from f2seal.speaker.findings import SpeakerStatus
 from f2seal.speaker.lineup import Lineup, choose
 from f2seal.speaker.model import SpeakerModel
-from f2seal.wire.cbor import Malformed
-from f2seal.wire.stream import read_seals
-from f2seal_formats import to_float
 
 
 @dataclass(frozen=True)
@@ -52,15 +49,8 @@ def identify(
     """Which of these registrations' wearers speaks in a capture. It checks no seal."""
     enrolled = _enrolled(registrations)
     lineup = Lineup([model for _, model in enrolled])
-    with errors_naming(path), open_recording(path) as recording:
-        audio = recording.audio
-        if not audio.lossless:
-            raise F2SealError("the echo needs WAV, AIFF or FLAC, as recorded.")
-        nonce = _nonce(recording)
-        blocks = (
-            to_float(b.data, audio.format) for b in reported_blocks(audio, "Listening", progress)
-        )
-        matches = lineup.hear(blocks, audio.format.rate_hz, nonce)
+    with open_capture(path, "Listening", progress) as capture:
+        matches = lineup.hear(capture.blocks, capture.rate_hz, capture.nonce)
     candidates = [
         Candidate(model.wearer, given.name, given.fingerprint, match.likeness, match.status)
         for (given, model), match in zip(enrolled, matches, strict=True)
@@ -83,13 +73,3 @@ def _enrolled(
     if not by_id:
         raise F2SealError("name the registrations of the people to choose from.")
     return list(by_id.values())
-
-
-def _nonce(recording: Recording) -> bytes | None:
-    """The code that `record` gave the probe. With a wrong one, the probe is simply not found."""
-    for stream in recording.streams.values():
-        with suppress(Malformed):
-            for seal in read_seals(stream):
-                if nonce := seal.verify_signature().statement.nonce:
-                    return nonce
-    return None

@@ -13,7 +13,7 @@ from f2seal.speaker.findings import SpeakerStatus
 from f2seal.speaker.front_end import load_front_end
 from f2seal.speaker.model import SpeakerModel
 from f2seal.speaker.networks import BATCH_BLOCKS, Networks
-from f2seal.speaker.scores import STEP_S, read_steps
+from f2seal.speaker.scores import STEP_S, read_steps, spoken_share
 from f2seal.speaker.spans import MIN_CLARITY, MIN_SPEECH_S, MIN_SPEECH_SHARE, judge
 
 MIN_LEAD = 0.5  # over the next person
@@ -87,7 +87,7 @@ def _match(model: SpeakerModel, scores: Sequence[bytes]) -> Match:
     for score in scores:
         for step in read_steps(score, len(model.cues)):
             if step.speech >= MIN_SPEECH_SHARE and step.clarity >= MIN_CLARITY:
-                speech_s = min(2 * step.speech, 1) * STEP_S
+                speech_s = spoken_share(step.speech) * STEP_S
                 seconds += speech_s
                 sums += speech_s * np.array(step.cues)
     if seconds < MIN_SPEECH_S:

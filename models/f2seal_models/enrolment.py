@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 
 from f2seal import F2SealError, Probe, Progress, SpeakerModel
+from f2seal.capture import open_capture
 from f2seal.echo.band import Band, Samples, carries
 from f2seal.probe import PHONE_PROBE
-from f2seal.progress import reported_blocks, unreported
+from f2seal.progress import unreported
 from f2seal.speaker.features import Features, capture_features
 from f2seal.speaker.findings import STEPS_PER_BLOCK
-from f2seal.speaker.front_end import load_front_end
+from f2seal.speaker.front_end import Signal, load_front_end
 from f2seal.speaker.scores import spoken_share
-from f2seal_formats import FormatError, open_audio, to_float
 
 MIN_PROBE_SHARE = 0.8
 MIN_SNR_DB = 15.0
@@ -92,13 +92,12 @@ class Wearing:
         rate_hz: int,
         probe: Probe,
         engine: str = DEFAULT_ENGINE,
+        nonce: bytes | None = None,
     ) -> "Wearing":
         if not carries(probe, rate_hz):
-            raise F2SealError(
-                f"{name}: at {rate_hz} Hz it cannot hold the probe. Record at 48 or 96 kHz."
-            )
-        front_end = load_front_end(engine_named(engine).front_end)
-        return cls(name, list(capture_features(blocks, Band(probe, rate_hz), front_end)), engine)
+            raise F2SealError(f"at {rate_hz} Hz it cannot hold the probe. Record at 48 or 96 kHz.")
+        band, front_end = Band(probe, rate_hz), load_front_end(engine_named(engine).front_end)
+        return cls(name, list(capture_features(blocks, band, front_end, nonce)), engine)
 
     @classmethod
     def read(
@@ -108,15 +107,8 @@ class Wearing:
         progress: Progress = unreported,
         engine: str = DEFAULT_ENGINE,
     ) -> "Wearing":
-        try:
-            with open_audio(path) as audio:
-                if not audio.lossless:
-                    raise F2SealError(f"{path}: enrolment needs WAV, AIFF or FLAC, as recorded.")
-                blocks = reported_blocks(audio, f"Reading {path}", progress)
-                samples = (to_float(block.data, audio.format) for block in blocks)
-                return cls.of(str(path), samples, audio.format.rate_hz, probe, engine)
-        except FormatError as error:
-            raise F2SealError(f"{path}: {error}") from error
+        with open_capture(path, f"Reading {path}", progress) as capture:
+            return cls.of(str(path), capture.blocks, capture.rate_hz, probe, engine, capture.nonce)
 
     @property
     def speech_s(self) -> float:
@@ -126,24 +118,29 @@ class Wearing:
     def faults(self) -> Iterator[str]:
         """What makes it unfit to learn from, and what to do about it."""
         engine = ENGINES[self.engine]
-        if not any(block.evidence.lock.stretches for block in self.blocks):
-            yield f"the probe is not in it. {engine.to_play}"
+        if lack := self.lack_of_probe():
+            yield lack
         elif self.speech_s < (least_s := engine.min_wearing_speech_s):
             yield (
                 f"it holds only {self.speech_s:.0f} s of speech. "
                 f"Talk for {3 * least_s:.0f} s or more in each."
             )
-        else:
-            snr_db = np.concatenate(
-                [b.inputs["snr_db"][b.inputs["speech"] > 0] for b in self.blocks]
+        elif np.median(self._snr_db_in_speech()) < MIN_SNR_DB:
+            yield f"the probe is too faint. {engine.to_strengthen}"
+
+    def lack_of_probe(self) -> str | None:
+        if not any(block.evidence.lock.stretches for block in self.blocks):
+            return f"the probe is not in it. {ENGINES[self.engine].to_play}"
+        heard = self._snr_db_in_speech() > 0
+        if heard.sum() < MIN_PROBE_SHARE * len(heard):
+            return (
+                f"the probe is heard during only {heard.mean():.0%} of the speech. Keep it playing "
+                "throughout, and turn off voice processing."
             )
-            if (share := float(np.mean(snr_db > 0))) < MIN_PROBE_SHARE:
-                yield (
-                    f"the probe is heard during only {share:.0%} of the speech. Keep it playing "
-                    "throughout, and turn off voice processing."
-                )
-            elif np.median(snr_db) < MIN_SNR_DB:
-                yield f"the probe is too faint. {engine.to_strengthen}"
+        return None
+
+    def _snr_db_in_speech(self) -> Signal:
+        return np.concatenate([b.inputs["snr_db"][b.inputs["speech"] > 0] for b in self.blocks])
 
     def digest(self) -> bytes:
         return hashlib.sha256(b"".join(b.evidence.codes.tobytes() for b in self.blocks)).digest()

@@ -153,7 +153,16 @@ def test_the_papers_tables_come_with_a_plot(tmp_path):
 
 @pytest.mark.parametrize(
     "options",
-    [["--det=x.txt"], ["--det=nowhere/x.png"], ["--papers", "."], ["--backgrounds=."]],
+    [
+        ["--det=x.txt"],
+        ["--det=nowhere/x.png"],
+        ["--papers", "."],
+        ["--backgrounds=."],
+        [".", "--clips=2"],
+        [".", "--registration=x", "--engine=f2key"],
+        [".", "--det=x.png"],
+    ],
 )
 def test_options_that_cannot_work_are_refused_before_any_work(options):
-    assert CliRunner().invoke(command, options).exit_code == 2
+    refused = CliRunner().invoke(command, options)
+    assert refused.exit_code == 2 and "Usage:" in refused.output

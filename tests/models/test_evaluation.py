@@ -2,10 +2,14 @@
 
 import numpy as np
 import pytest
+import soundfile
 from scipy import stats
 
-from f2seal_models import Case, evaluate_simulated
+import f2seal
+from f2seal import F2SealError
+from f2seal_models import Case, Wearing, evaluate_folder, evaluate_simulated
 from f2seal_models.evaluation.metrics import equal_error_estimate, equal_error_rate, share
+from f2seal_models.simulator.speech import RATE_HZ, talk
 
 
 def test_the_equal_error_rate_of_two_normals_is_the_textbook_one():
@@ -29,7 +33,7 @@ def test_the_equal_error_rate_of_small_sets(honest, attacks, expected):
 
 def test_no_errors_in_a_few_trials_is_not_reported_as_certainty():
     assert share(0, 100).high == pytest.approx(0.0362, abs=1e-4)
-    estimate = equal_error_estimate([np.ones(50)], [np.zeros(50)])
+    estimate = equal_error_estimate([np.ones(100)], [np.zeros(5000)])
     assert (estimate.value, estimate.high) == pytest.approx((0, 0.0362), abs=1e-4)
 
 
@@ -40,6 +44,29 @@ def test_wearers_who_differ_widen_the_interval():
     apart = equal_error_estimate(honest, attacks)
     pooled = equal_error_estimate([np.concatenate(honest)], [np.concatenate(attacks)])
     assert apart.high - apart.low > 3 * (pooled.high - pooled.low)
+
+
+def test_an_attack_recorded_without_the_probe_is_not_counted_as_defeated(subject, model, tmp_path):
+    for case in (Case.HONEST, Case.HYBRID):
+        (tmp_path / case).mkdir()
+    subject.write_capture(tmp_path / "honest/1.wav", Case.HONEST, 5)
+    plain = talk(subject.unseen, 5, np.random.default_rng(0))
+    soundfile.write(tmp_path / "hybrid/plain.wav", plain.samples, RATE_HZ)
+    with pytest.raises(F2SealError, match=r"plain\.wav: the probe is not in it"):
+        evaluate_folder(tmp_path, model=model)
+
+
+def test_takes_with_a_coded_probe_serve_to_enrol_and_to_evaluate(subject, model, tmp_path):
+    identity = f2seal.create_identity("Ada", passphrase=None)
+    f2seal.register(identity, model)
+    rng, nonce, take = np.random.default_rng(0), bytes(16), tmp_path / "honest/take.wav"
+    take.parent.mkdir()
+    audio = subject.wearer.wear(talk(subject.unseen, 45, rng), rng, nonce=nonce)
+    soundfile.write(take, audio, RATE_HZ, "PCM_24")
+    f2seal.seal(take, identity, nonce=nonce)
+    assert not list(Wearing.read(take, model.probe).faults())
+    short, long = evaluate_folder(tmp_path, model=model).rows
+    assert (short.live.trials, long.live.trials) == (9, 3) and short.any_live.value > 0.8
 
 
 def test_a_real_speaker_is_told_from_attacks_on_new_wearings(shared):

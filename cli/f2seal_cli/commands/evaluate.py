@@ -9,12 +9,17 @@ import click
 import f2seal
 import f2seal_models
 from f2seal_cli.progress import progress_bar
-from f2seal_cli.screen import print_row
-from f2seal_models import Evaluation, Outcome
+from f2seal_cli.screen import inert, print_row
+from f2seal_models import Case, Evaluation, Outcome, Subject
 from f2seal_models.evaluation.det import draw_det
+from f2seal_models.evaluation.trials import TRIAL_OPTIONS, captures_in
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _PICTURES = (".png", ".svg", ".pdf")
+_BRIEF_TRAINING = (
+    "This trains the {preset} preset of {engine} for {train_seconds} s. To measure another, enrol "
+    "it and give FOLDER and --registration."
+)
 
 
 @click.command("evaluate")
@@ -23,7 +28,7 @@ _PICTURES = (".png", ".svg", ".pdf")
 @click.option(
     "--corpus", type=_FOLDER, help="Simulate from these speakers' speech and face tracks."
 )
-@click.option("--people", type=click.IntRange(1), default=3, show_default=True, help="To simulate.")
+@click.option("--people", type=click.IntRange(1), help="To simulate.  [default: 3]")
 @click.option(
     "--clips", type=click.IntRange(1), help="Per person and case.  [default: 40; 15 with --papers]"
 )
@@ -49,7 +54,7 @@ def command(
     folder: Path | None,
     registration: str | None,
     corpus: Path | None,
-    people: int,
+    people: int | None,
     clips: int | None,
     seconds: int | None,
     engines: tuple[str, ...],
@@ -63,8 +68,10 @@ def command(
     FOLDER holds one wearer's captures, in folders named enroll, honest, replay, dub, hybrid and
     impostor; the attacks are optional. Without FOLDER, the wearers are simulated.
     """
-    if (folder and corpus) or (registration and not folder):
-        raise click.UsageError("--registration goes with FOLDER, and --corpus without it.")
+    if folder and (corpus or people or clips):
+        raise click.UsageError("--corpus, --people and --clips simulate, and take no FOLDER.")
+    if registration and (engines or not folder):
+        raise click.UsageError("--registration goes with FOLDER, and has an engine of its own.")
     if papers and (folder or seconds):
         raise click.UsageError(
             "--papers simulates clips of its own: it takes no FOLDER or --seconds."
@@ -73,11 +80,15 @@ def command(
         raise click.UsageError("--backgrounds, and more than one --engine, go with --papers.")
     if det and (det.suffix.lower() not in _PICTURES or det.exists() or not det.parent.is_dir()):
         raise click.UsageError("--det needs a new .png, .svg or .pdf, in a folder that exists.")
+    if det and folder and not any(captures_in(folder / c) for c in Case if c is not Case.HONEST):
+        raise click.UsageError("--det needs captures of at least one attack.")
     model = f2seal.Registration.load(registration).model if registration else None
     if registration and not model:
         raise f2seal.F2SealError(f"{registration}: no wearer is enrolled in it.")
     engine = model.engine if model else (*engines, f2seal_models.DEFAULT_ENGINE)[0]
-    seconds = seconds or 5
+    seconds, people = seconds or 5, people or 3
+    if not model and not papers and (options := TRIAL_OPTIONS.get(engine)):
+        click.echo(_BRIEF_TRAINING.format(engine=engine, **options), err=True)
 
     with progress_bar() as progress:
         result: Evaluation | Outcome
@@ -91,8 +102,11 @@ def command(
                 progress=progress,
             )
         elif folder:
+            recorded = not (model or (folder / Subject.MARKER).exists())
+            by_headset = recorded and not f2seal_models.ENGINES[engine].by_phone
+            probe = f2seal.Headset.saved().probe if by_headset else None
             result = f2seal_models.evaluate_folder(
-                folder, model=model, engine=engine, seconds=seconds, progress=progress
+                folder, model=model, engine=engine, probe=probe, seconds=seconds, progress=progress
             )
         else:
             result = f2seal_models.evaluate_simulated(
@@ -148,7 +162,7 @@ def _show_comparison(outcome: Outcome, as_json: bool) -> None:
     _show_table(table)
     print_row("Clips", "5 s long unless stated, each a new wearing.")
     for refusal in outcome.refusals:
-        print_row("Left out", refusal)
+        print_row("Left out", inert(refusal))
 
 
 def _show_table(table: list[list[str]]) -> None:

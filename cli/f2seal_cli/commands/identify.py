@@ -48,7 +48,10 @@ def _answer(found: f2seal.Identification) -> str:
     if found.named and found.named.speaker is SpeakerStatus.LIVE:
         return f"{quoted(found.named.wearer)}, speaking live"
     if found.named:
-        return f"most like {quoted(found.named.wearer)}, but not all shown live: it may be a replay"
+        return (
+            f"most like {quoted(found.named.wearer)}, but not all shown live: it may be too short "
+            "or noisy, someone else, or a recording of them"
+        )
     best = found.candidates[0]
     if best.score is None:
         return "nobody is named: it lacks their probe, or holds too little speech"

@@ -48,7 +48,8 @@ def equal_error_estimate(
     """One threshold for all the wearers, whose scores are given in turn.
 
     The bootstrap draws wearers and then clips, since wearers differ more than their clips do.
-    It cannot see errors that never occurred, so the top is at least the exact bound for none.
+    It cannot see errors that never occurred, and they may lie all on one side. So the top is at
+    least the exact bound for none on the side with fewer trials.
     """
     rng = np.random.default_rng(0)
 
@@ -63,7 +64,7 @@ def equal_error_estimate(
     ]
     low, high = np.percentile(resampled, [2.5, 97.5])
     all_honest, all_attacks = np.concatenate(honest), np.concatenate(attacks)
-    unseen = share(0, len(all_honest) + len(all_attacks)).high
+    unseen = share(0, min(len(all_honest), len(all_attacks))).high
     value = equal_error_rate(all_honest, all_attacks)
     return Estimate(
         value, min(float(low), value), max(float(high), unseen, value), len(all_attacks)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from f2seal import F2SealError, Progress, SpeakerModel
+from f2seal import F2SealError, Probe, Progress, SpeakerModel
 from f2seal.progress import unreported
 from f2seal_models.cases import ENROLMENT_FOLDER, Case
 from f2seal_models.enrolment import DEFAULT_ENGINE, engine_named, enroll
@@ -56,6 +56,7 @@ def evaluate_folder(
     *,
     model: SpeakerModel | None = None,
     engine: str = DEFAULT_ENGINE,
+    probe: Probe | None = None,
     seconds: int = 5,
     progress: Progress = unreported,
 ) -> Evaluation:
@@ -63,8 +64,9 @@ def evaluate_folder(
     sources.require_layout(folder, enrolling=model is None)
     captures = sources.captures_in(folder / ENROLMENT_FOLDER)
     options = sources.TRIAL_OPTIONS.get(engine, {})
+    name = folder.resolve().name
     model = model or enroll(
-        captures, wearer=folder.resolve().name, engine=engine, progress=progress, **options
+        captures, wearer=name, engine=engine, probe=probe, progress=progress, **options
     )
     trials = list(sources.recorded_trials(folder, model, seconds=seconds, progress=progress))
     return Evaluation.of(trials, simulated=(folder / Subject.MARKER).exists())

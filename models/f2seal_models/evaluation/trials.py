@@ -1,16 +1,15 @@
-"""Trials: clips, each examined on its own, exactly as if it were sealed and checked."""
+"""Trials: clips, each examined on its own, as if it were sealed and checked."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from f2seal import F2SealError, Progress, SpeakerFinding, SpeakerModel
 from f2seal.echo.band import Samples
 from f2seal.speaker.examine import attest
+from f2seal.speaker.networks import Networks
 from f2seal.speaker.spans import judge
-from f2seal_formats import FormatError, open_audio, to_float
 from f2seal_models.cases import ENROLMENT_FOLDER, Case
 from f2seal_models.enrolment import Wearing, engine_named, enroll
 from f2seal_models.evaluation.staging import Scene
@@ -22,6 +21,7 @@ TRIAL_OPTIONS: dict[str, dict[str, Any]] = {  # the full size would train for da
     "f2key": {"preset": "small", "train_seconds": 60}
 }
 LONG_CLIP_FACTOR = 3  # honest speech is also tried at this many times the length
+MOST_BATCH_BLOCKS = 20
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,8 @@ class Trial:
 
 
 def examine(blocks: Sequence[Samples], rate_hz: int, model: SpeakerModel) -> SpeakerFinding:
-    attestations = attest(blocks, rate_hz=rate_hz, model=model, batch_blocks=min(len(blocks), 20))
+    batch_blocks = min(len(blocks), MOST_BATCH_BLOCKS)
+    attestations = attest(blocks, rate_hz=rate_hz, model=model, batch_blocks=batch_blocks)
     duration_s = sum(map(len, blocks)) / rate_hz
     return judge((a.score for a in attestations), model=model, duration_s=duration_s)
 
@@ -78,21 +79,20 @@ def require_layout(folder: Path, *, enrolling: bool) -> None:
 def recorded_trials(
     folder: Path, model: SpeakerModel, *, seconds: int, progress: Progress
 ) -> Iterator[Trial]:
-    """Each capture, cut into clips. Those without speech are left out."""
-    plan = [(case, seconds) for case in Case] + [(Case.HONEST, LONG_CLIP_FACTOR * seconds)]
-    work = [(case, length, path) for case, length in plan for path in captures_in(folder / case)]
-    for done, (case, length, path) in enumerate(work):
+    """Each capture, cut into clips after the front end. Those without speech are left out.
+
+    A capture that lacks the probe is refused: as an attack, it would count as one defeated.
+    """
+    work = [(case, path) for case in Case for path in captures_in(folder / case)]
+    networks = Networks(model, min(seconds, MOST_BATCH_BLOCKS))
+    for done, (case, path) in enumerate(work):
         progress(f"Testing {model.wearer}", done, len(work))
-        for finding in _clip_findings(path, length, model):
-            if any(span.finding != "silence" for span in finding.spans):
-                yield Trial(model.wearer, Scene(case, length), finding)
-
-
-def _clip_findings(path: Path, seconds: int, model: SpeakerModel) -> Iterable[SpeakerFinding]:
-    try:
-        with open_audio(path) as audio:
-            blocks = (to_float(block.data, audio.format) for block in audio.blocks())
-            while len(clip := list(islice(blocks, seconds))) == seconds:
-                yield examine(clip, audio.format.rate_hz, model)
-    except FormatError as error:
-        raise F2SealError(f"{path}: {error}") from error
+        capture = Wearing.read(path, model.probe, engine=model.engine)
+        if lack := capture.lack_of_probe():
+            raise F2SealError(f"{path}: {lack}")
+        for length in [seconds, LONG_CLIP_FACTOR * seconds] if case is Case.HONEST else [seconds]:
+            for end in range(length, len(capture.blocks) + 1, length):
+                scores = (b.score for b in networks.score(capture.blocks[end - length : end]))
+                finding = judge(scores, model=model, duration_s=length)
+                if any(span.finding != "silence" for span in finding.spans):
+                    yield Trial(model.wearer, Scene(case, length), finding)
