@@ -8,7 +8,7 @@ from f2seal.echo.band import Samples
 from f2seal.errors import F2SealError
 from f2seal.progress import Progress, reported_blocks
 from f2seal.recording import Recording, StrPath, errors_naming, open_recording
-from f2seal.wire.cbor import Malformed
+from f2seal.wire.cbor import Malformed, Unsupported
 from f2seal.wire.stream import read_seals
 from f2seal_formats import to_float
 
@@ -34,7 +34,7 @@ def open_capture(path: StrPath, stage: str, progress: Progress) -> Iterator[Capt
 def _nonce(recording: Recording) -> bytes | None:
     """The code that `record` gave the probe. With a wrong one, the probe is simply not found."""
     for stream in recording.streams.values():
-        with suppress(Malformed):
+        with suppress(Malformed, Unsupported):
             for seal in read_seals(stream):
                 if nonce := seal.verify_signature().statement.nonce:
                     return nonce

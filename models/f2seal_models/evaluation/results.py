@@ -62,13 +62,16 @@ def evaluate_folder(
 ) -> Evaluation:
     """On one wearer's captures. Without a `model`, one is enrolled from them and then dropped."""
     sources.require_layout(folder, enrolling=model is None)
+    if model:
+        engine, probe = model.engine, model.probe
+    tried = list(sources.read_trials(folder, probe or engine_named(engine).probe, engine, progress))
     captures = sources.captures_in(folder / ENROLMENT_FOLDER)
     options = sources.TRIAL_OPTIONS.get(engine, {})
     name = folder.resolve().name
     model = model or enroll(
         captures, wearer=name, engine=engine, probe=probe, progress=progress, **options
     )
-    trials = list(sources.recorded_trials(folder, model, seconds=seconds, progress=progress))
+    trials = list(sources.recorded_trials(tried, model, seconds, progress))
     return Evaluation.of(trials, simulated=(folder / Subject.MARKER).exists())
 
 

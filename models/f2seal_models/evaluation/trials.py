@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from f2seal import F2SealError, Progress, SpeakerFinding, SpeakerModel
+from f2seal import F2SealError, Probe, Progress, SpeakerFinding, SpeakerModel
 from f2seal.echo.band import Samples
 from f2seal.speaker.examine import attest
 from f2seal.speaker.networks import Networks
@@ -76,20 +76,25 @@ def require_layout(folder: Path, *, enrolling: bool) -> None:
             )
 
 
-def recorded_trials(
-    folder: Path, model: SpeakerModel, *, seconds: int, progress: Progress
-) -> Iterator[Trial]:
-    """Each capture, cut into clips after the front end. Those without speech are left out.
+def read_trials(
+    folder: Path, probe: Probe, engine: str, progress: Progress
+) -> Iterator[tuple[Case, Wearing]]:
+    """A capture that lacks the probe is refused: as an attack, it would count as one defeated."""
+    for case in Case:
+        for path in captures_in(folder / case):
+            capture = Wearing.read(path, probe, progress, engine)
+            if lack := capture.lack_of_probe():
+                raise F2SealError(f"{path}: {lack}")
+            yield case, capture
 
-    A capture that lacks the probe is refused: as an attack, it would count as one defeated.
-    """
-    work = [(case, path) for case in Case for path in captures_in(folder / case)]
+
+def recorded_trials(
+    captures: Sequence[tuple[Case, Wearing]], model: SpeakerModel, seconds: int, progress: Progress
+) -> Iterator[Trial]:
+    """Each capture, cut into clips after the front end. Those without speech are left out."""
     networks = Networks(model, min(seconds, MOST_BATCH_BLOCKS))
-    for done, (case, path) in enumerate(work):
-        progress(f"Testing {model.wearer}", done, len(work))
-        capture = Wearing.read(path, model.probe, engine=model.engine)
-        if lack := capture.lack_of_probe():
-            raise F2SealError(f"{path}: {lack}")
+    for done, (case, capture) in enumerate(captures):
+        progress(f"Testing {model.wearer}", done, len(captures))
         for length in [seconds, LONG_CLIP_FACTOR * seconds] if case is Case.HONEST else [seconds]:
             for end in range(length, len(capture.blocks) + 1, length):
                 scores = (b.score for b in networks.score(capture.blocks[end - length : end]))
