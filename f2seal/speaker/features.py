@@ -10,12 +10,14 @@ from f2seal.echo.context import fork, on_one_thread
 from f2seal.echo.evidence import Evidence
 from f2seal.echo.tracker import track
 from f2seal.speaker.front_end import FrontEnd, Inputs, Signal
+from f2seal.speaker.scores import MASKED
 from f2seal.speaker.spectrogram import Spectrogram, spectrograms
 
 SPEECH_EDGE_DB = 6.0  # the speech decision is soft, so that rounding cannot flip it
 SAME_SPEECH_CORRELATION = (0.4, 0.6)
 MASKED_CONTRAST_DB = (12, 26)
-MASKED = 0.45  # speech this masked can still be shown live, and is never accused
+HELD_VARIETY_DB = (1.5, 4.0)  # speech has more, and a held vowel or a laugh less
+HELD = 0.2  # too little to be judged: the face rightly keeps still
 LOUDEST_SAMPLE = 1e4  # float files may pass full scale, and may hold anything
 
 
@@ -25,7 +27,7 @@ class Features:
 
     unheard: other speech, on another channel.
     level_db: of the loudest channel.
-    audible: 1, or less as background sound masks the speech.
+    audible: 1, or less as background sound masks the speech, or as one sound is held.
     """
 
     evidence: Evidence
@@ -54,7 +56,7 @@ def with_speech(
     evidence: Iterable[Evidence], blocks: Iterable[Samples], band: Band, front_end: FrontEnd
 ) -> Iterator[Features]:
     ours, theirs = fork(blocks)
-    speech_side = spectrograms(ours, band.rate_hz, band.probe.sweeps_per_block)
+    speech_side = spectrograms(map(_with_downmix, ours), band.rate_hz, band.probe.sweeps_per_block)
     sides = zip(evidence, speech_side, front_end.speech_inputs(theirs, band), strict=True)
     for echo, heard, more in on_one_thread(sides):
         channel = echo.lock.channel
@@ -65,9 +67,20 @@ def with_speech(
             "speech": speech[channel][None],
             **{name: rows[channel] for name, rows in more.items()},
         }
-        audible = np.interp(heard.contrast_db[channel], MASKED_CONTRAST_DB, (MASKED, 1))
+        audible = np.minimum(
+            np.interp(heard.contrast_db[channel], MASKED_CONTRAST_DB, (MASKED, 1)),
+            np.interp(heard.variety_db[channel], HELD_VARIETY_DB, (HELD, 1)),
+        )
         unheard, level_db = _unheard(heard, speech, channel), heard.level_db.max(axis=0)
         yield Features(echo, inputs, unheard, level_db, audible.astype(np.float32))
+
+
+def _with_downmix(block: Samples) -> Samples:
+    """As one more channel. A voice can cancel itself there, and leave another to be heard."""
+    channels = block.shape[1]
+    if channels == 1:
+        return block
+    return np.column_stack([block, block @ np.full(channels, 1 / channels, np.float32)])
 
 
 def _unheard(heard: Spectrogram, speech: Signal, channel: int) -> Signal:

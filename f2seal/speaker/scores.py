@@ -10,6 +10,7 @@ STEP_S = 1 / STEPS_PER_BLOCK
 SHARE_STEPS = 32  # in a speech share or a clarity of 1
 CUE_STEPS = 4  # in a cue score of 1
 QUIETEST_DB = -90  # below this, rounding to 16 bits would show
+MASKED = 0.45  # speech of this clarity can still be shown live, and is never accused
 
 
 class Step(NamedTuple):

@@ -15,7 +15,7 @@ from f2seal.speaker.findings import (
     SpeakerStatus,
 )
 from f2seal.speaker.model import Cue, SpeakerModel
-from f2seal.speaker.scores import STEP_S, read_steps, spoken_share
+from f2seal.speaker.scores import MASKED, STEP_S, read_steps, spoken_share
 
 MIN_SPEECH_SHARE = 0.2  # of a step, below which it is silence
 FAINT_DB = 35  # sound this far below the recording's speech is not speech
@@ -67,6 +67,7 @@ class _Timeline:
                 self.label[step], self.speech_s[step] = _SILENCE, 0
             elif self.label[step] == _SILENCE and level_db > usual_db - DIN_DB:
                 self.label[step], self.speech_s[step] = _INCONCLUSIVE, STEP_S
+                self.clarity[step] = min(self.clarity[step], MASKED)
 
     def judged(self, steps: Iterable[int]) -> "array[int]":
         return array("i", (i for i in steps if self.speech_s[i] and self.clarity[i] >= MIN_CLARITY))
@@ -174,6 +175,15 @@ def _dips(
             part = steps[start:end]
             if timeline.mean(column, part) < level and timeline.seconds(part) >= least_s:
                 yield from _widened(timeline, steps, column, start, end)
+    # A word that stands alone, such as a guest's "yes", is doubted however short it is.
+    for part in _between_pauses(steps):
+        if timeline.seconds(part) < MIN_SPEECH_S and timeline.mean(column, part) < cue.dip_level:
+            yield from part
+
+
+def _between_pauses(steps: Sequence[int]) -> Iterator[Sequence[int]]:
+    cuts = (i for i in range(1, len(steps)) if steps[i] - steps[i - 1] > PAUSE_STEPS)
+    return (steps[start:end] for start, end in pairwise([0, *cuts, len(steps)]))
 
 
 def _widened(

@@ -24,6 +24,14 @@ ABOVE_FLOOR_DB = 12.0  # speech stands this far above the quietest moment nearby
 BELOW_PEAK_DB = 30.0  # and is no further than this below the loudest, as breath and echo are
 BACKGROUND_SHARE = 0.1  # of the slots nearby are no louder than the background
 SILENT_POWER = 1e-13
+GROUPS = 8  # of neighbouring bands
+FAINTEST_GROUP = 10**-3.5  # of a slot's power
+_TO_GROUPS = np.eye(GROUPS, dtype=np.float32).repeat(BANDS // GROUPS, axis=0)
+# The whole band, then three parts of it: a hum hides a voice in the whole, and not from a listener.
+_TO_PARTS = np.array(
+    [[group in part for part in (range(8), (1, 2), (3, 4), (5, 6, 7))] for group in range(GROUPS)],
+    np.float32,
+)
 
 
 @dataclass(frozen=True)
@@ -47,12 +55,14 @@ class Spectrogram:
     speech_db: float32 (channels, slots), above zero where there is speech.
     level_db: float32 (channels, slots), from full scale.
     contrast_db: float32 (channels, slots), from the background to the loudest slot nearby.
+    variety_db: float32 (channels, slots), the SD of the spectrum's shape in the second around.
     """
 
     mel: Levels
     speech_db: Levels
     level_db: Levels
     contrast_db: Levels
+    variety_db: Levels
 
 
 def spectrograms(
@@ -83,23 +93,38 @@ def _against_surroundings(
     centre: Levels, around: list[Levels | None], slots: int, range_db: float
 ) -> Spectrogram:
     channels, heard, _ = centre.shape
-    level_db = 10 * np.log10(
-        np.concatenate([block.sum(axis=2) for block in around if block is not None], axis=1)
-    )
+    groups = np.concatenate([block for block in around if block is not None], axis=1) @ _TO_GROUPS
+    parts_db = 10 * np.log10(_TO_PARTS.T @ groups.mT)
+    level_db = parts_db[:, 0]
     first = slots * sum(block is not None for block in around[:LEVEL_BLOCKS])
     fading_db = _fading_db(first, heard, level_db.shape[1], slots)
     peak_db = (level_db[:, None] - fading_db).max(axis=2)
-    floor_db = level_db.min(axis=1, keepdims=True)
+    floor_db = parts_db.min(axis=2, keepdims=True)
     rank = int(BACKGROUND_SHARE * level_db.shape[1])
     background_db = np.partition(level_db, rank, axis=1)[:, rank, None]
 
     mel = np.zeros((channels, slots, BANDS), np.float32)
     mel[:, :heard] = np.maximum(1 + (10 * np.log10(centre) - peak_db[..., None]) / range_db, 0)
-    own_db = level_db[:, first : first + heard]
-    threshold_db = np.maximum(floor_db + ABOVE_FLOOR_DB, peak_db - BELOW_PEAK_DB)
-    levels = np.full((3, channels, slots), 10 * np.log10(SILENT_POWER), np.float32)
-    levels[..., :heard] = own_db - threshold_db, own_db, peak_db - background_db
+    own_db = parts_db[..., first : first + heard]
+    threshold_db = np.maximum(floor_db + ABOVE_FLOOR_DB, peak_db[:, None] - BELOW_PEAK_DB)
+    levels = np.full((4, channels, slots), 10 * np.log10(SILENT_POWER), np.float32)
+    levels[..., :heard] = (
+        (own_db - threshold_db).max(axis=1),
+        own_db[:, 0],
+        peak_db - background_db,
+        _variety_db(groups, fading_db == 0),
+    )
     return Spectrogram(mel, *levels)
+
+
+def _variety_db(groups: Levels, near: NDArray[np.bool_]) -> Levels:
+    """Each slot counts by its amplitude, so that pauses add nothing. near: (slots, all slots)."""
+    total = groups.sum(axis=2, keepdims=True)
+    shape_db = 10 * np.log10(groups / total + FAINTEST_GROUP)
+    shares = near * np.sqrt(total).mT
+    shares /= shares.sum(axis=2, keepdims=True)
+    variance = (shares @ shape_db**2 - (shares @ shape_db) ** 2).mean(axis=2)
+    return np.asarray(np.sqrt(np.maximum(variance, 0)), np.float32)
 
 
 @lru_cache(maxsize=32)

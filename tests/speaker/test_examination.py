@@ -18,7 +18,7 @@ from f2seal_models import Case
 from f2seal_models.evaluation.staging import Scene, Stage, Twist
 from f2seal_models.evaluation.trials import examine as examine_clip
 from f2seal_models.simulator.headset import draw_response
-from f2seal_models.simulator.speech import RATE_HZ, blocks_of, interrupted, talk
+from f2seal_models.simulator.speech import RATE_HZ, active_rms, blocks_of, interrupted, talk
 
 
 @pytest.fixture
@@ -30,8 +30,8 @@ def identity(model):
 
 @pytest.fixture
 def checked(identity, tmp_path):
-    def seal_and_check(samples, rate=RATE_HZ, name="take.wav", subtype="PCM_24", **options):
-        soundfile.write(tmp_path / name, samples, rate, subtype)
+    def seal_and_check(samples, rate=RATE_HZ, name="take.wav", su="PCM_24", **options):
+        soundfile.write(tmp_path / name, samples, rate, su)
         f2seal.seal(tmp_path / name, identity, **options)
         return f2seal.check(tmp_path / name)
 
@@ -47,9 +47,9 @@ def findings(finding):
     return {span.finding for span in finding.speaker.spans} - {"silence"}
 
 
-@pytest.mark.parametrize(("name", "subtype"), [("a.flac", "PCM_16"), ("a.wav", "FLOAT")])
-def test_an_honest_take_is_verified(checked, honest, name, subtype):
-    finding = checked(honest[:-12345], name=name, subtype=subtype)
+@pytest.mark.parametrize(("name", "su"), [("a.flac", "PCM_16"), ("a.wav", "FLOAT")])
+def test_an_honest_take_is_verified(checked, honest, name, su):
+    finding = checked(honest[:-12345], name=name, su=subtype)
     assert (finding.verdict, finding.speaker.status) == (Verdict.VERIFIED, "live")
     assert finding.speaker.spans[-1].end_s == pytest.approx(20 - 12345 / RATE_HZ)
 
@@ -73,6 +73,44 @@ def test_another_voice_on_another_channel_is_never_verified(checked, honest, sub
     assert (
         checked(np.column_stack([honest, clone / abs(clone).max()])).verdict is not Verdict.VERIFIED
     )
+
+
+def hum(frames, rms):
+    return (1.414 * rms * np.sin(2 * np.pi * 120 * np.arange(frames) / RATE_HZ)).astype(np.float32)
+
+
+def test_a_hum_does_not_hide_a_voice_on_another_channel(checked, honest, subject):
+    guest = talk(subject.others, 20, np.random.default_rng(0)).samples
+    guest = 0.03 * guest / active_rms(guest) + hum(len(guest), 0.03)
+    assert checked(np.column_stack([honest, guest])).verdict is not Verdict.VERIFIED
+
+
+def test_a_hum_does_not_pass_a_faint_guest_off_as_silence(checked, subject):
+    rng = np.random.default_rng(0)
+    own = talk(subject.unseen, 20, rng)
+    both = interrupted(own, talk(subject.others, 6, rng), 10, guest_db=-20)
+    samples = both.samples + hum(len(both.samples), 0.1 * active_rms(own.samples))
+    finding = checked(subject.wearer.wear(replace(both, samples=samples), rng))
+    assert finding.verdict is Verdict.PARTIAL
+
+
+@pytest.mark.parametrize(("level", "verified"), [(0, True), (0.05, False)])
+def test_channels_in_opposite_phase_are_verified_unless_another_voice_is_left_in_mono(
+    checked, honest, subject, level, verified
+):
+    guest = talk(subject.others, 20, np.random.default_rng(0)).samples
+    guest = guest * level * active_rms(honest) / active_rms(guest)
+    finding = checked(0.5 * np.column_stack([guest + honest, guest - honest]))
+    assert (finding.verdict is Verdict.VERIFIED) is verified
+
+
+def test_a_held_vowel_is_neither_accused_nor_shown_live(checked, subject):
+    rng = np.random.default_rng(0)
+    pulses = np.arange(3 * RATE_HZ) % 340 == 0
+    vowel = signal.sosfilt(signal.butter(2, (400, 1200), "band", fs=RATE_HZ, output="sos"), pulses)
+    held = replace(talk(subject.others, 3, rng), samples=vowel.astype(np.float32))
+    speech = interrupted(talk(subject.unseen, 16, rng), held, 8, guest_db=0)
+    assert findings(checked(subject.wearer.wear(speech, rng))) == {"live", "inconclusive"}
 
 
 @pytest.mark.parametrize("case", [Case.REPLAY, Case.DUB])
@@ -130,7 +168,7 @@ def test_noise_in_the_probes_band_is_never_an_accusation(checked, honest, noise_
     above = signal.butter(8, 13_000, "highpass", fs=RATE_HZ, output="sos")
     floor = np.std(signal.sosfilt(above, honest)) / 10
     hiss = signal.sosfilt(above, np.random.default_rng(0).normal(0, floor, len(honest)))
-    finding = checked(honest + hiss * 10 ** (noise_db / 20), subtype="FLOAT")
+    finding = checked(honest + hiss * 10 ** (noise_db / 20), su="FLOAT")
     assert "not_live" not in findings(finding)
     assert noise_db < 45 or finding.verdict is Verdict.UNPROVEN
 
@@ -154,7 +192,7 @@ def test_an_ordinary_recording_is_sealed_and_unproven(checked, rate, frames):
 def test_samples_that_are_not_numbers_do_not_stop_the_examination(checked, honest):
     damaged = honest.copy()
     damaged[[200_000, 200_001, 200_002]] = np.nan, np.inf, -3e38
-    finding = checked(damaged, subtype="FLOAT")
+    finding = checked(damaged, su="FLOAT")
     assert finding.audio.status == "intact" and "live" in findings(finding)
 
 
@@ -209,9 +247,9 @@ def test_malformed_evidence_is_a_disagreement(model, honest):
     }
 
 
-@pytest.mark.parametrize("subtype", ["PCM_16", "PCM_24"])
-def test_a_copy_without_the_probe_is_examined_again(checked, honest, identity, tmp_path, subtype):
-    checked(honest, subtype=subtype)
+@pytest.mark.parametrize("su", ["PCM_16", "PCM_24"])
+def test_a_copy_without_the_probe_is_examined_again(checked, honest, identity, tmp_path, su):
+    checked(honest, su=subtype)
     f2seal.export(tmp_path / "take.wav", tmp_path / "copy.flac", probe=False, identity=identity)
     finding = f2seal.check(tmp_path / "copy.flac")
     assert (finding.verdict, finding.speaker.status) == (Verdict.PARTIAL, "live")

@@ -23,6 +23,7 @@ SECONDS = {  # speech, clarity, and each cue
     "_": (0, 1, 0, 0),
     "b": (1, 1, -8, -3),  # a breath
     "D": (0, 0.45, -8, -3),  # a steady din
+    "C": (0, 1, -8, -3),  # one on another channel, which leaves the echo clear
 }
 LEVELS_DB = {"_": -70, "b": -65}
 
@@ -72,6 +73,10 @@ def timeline(finding):
 )
 def test_the_status_follows_the_rules_of_the_manual(script, status):
     assert judged(script).status == status
+
+
+def test_a_pause_under_a_din_on_another_channel_is_no_accusation():
+    assert (4, 9, "inconclusive") in timeline(judged("WWWWCCCCCWWWW"))
 
 
 def test_a_guest_is_placed_in_time():
@@ -131,9 +136,12 @@ def test_a_word_too_short_to_accuse_is_kept_out_of_live_speech(dip_cost, found):
 
 
 def findings_of_steps(cue, values):
-    """Of unbroken, clear speech with these scores, one for each step."""
-    ones = np.ones(5)
-    blocks = [score_bytes(ones, -25 * ones, ones, row[None]) for row in np.reshape(values, (-1, 5))]
+    """Of clear speech with these scores, one for each step. None is silence."""
+    blocks = [
+        score_bytes(spoken, 45 * spoken - 70, np.ones(5), np.nan_to_num(row)[None])
+        for row in np.array(values, float).reshape(-1, 5)
+        for spoken in [np.isfinite(row)]
+    ]
     return timeline(judge_by([cue], blocks, duration_s=len(blocks)))
 
 
@@ -154,6 +162,12 @@ def test_weak_speech_beside_a_guest_is_not_accused_with_them():
 def test_a_word_whose_ends_score_well_is_kept_out_whole():
     values = [9] * 25 + [3, -12, -12, -12, 2] + [9] * 25
     assert (5, 6, "inconclusive") in findings_of_steps(STRICT, values)
+
+
+@pytest.mark.parametrize(("score", "found"), [(-6, "inconclusive"), (-1, "live")])
+def test_a_word_between_pauses_is_judged_by_itself_however_short(score, found):
+    values = [9] * 25 + [None] * 5 + [score] + [None] * 4 + [9] * 25
+    assert (6, 6.2, found) in findings_of_steps(STRICT, values)
 
 
 @pytest.mark.parametrize("order", [1, -1])
