@@ -83,13 +83,6 @@ BENCHMARKS = (
         libraries=("portaudio",),
     ),
     Benchmark(
-        "faces",
-        ("faces",),
-        6,
-        shared=("data/articulation/grid", "data/articulation/ravdess"),
-        packages=("torch",),
-    ),
-    Benchmark(
         "other_physics",
         ("other-physics",),
         10,
@@ -130,5 +123,12 @@ BENCHMARKS = (
         25,
         shared=("data/articulation/grid", "data/articulation/ravdess", "data/noise"),
         packages=("matplotlib", "torch"),
+    ),
+    Benchmark(
+        "wearings",
+        ("wearings",),
+        40,
+        shared=("data/articulation/grid", "data/articulation/ravdess"),
+        packages=("torch",),
     ),
 )

@@ -41,7 +41,7 @@ def _background(condition: str, twist: Twist, paper: str) -> list[PaperRow]:
 
 
 PAPER_ROWS = (
-    PaperRow("Unseen sentences", live(HONEST)),
+    PaperRow("Unseen sentences", live(HONEST), "VocalLock over 98"),
     PaperRow("Unseen sentences", accused(HONEST)),
     PaperRow("Unseen sentences, 15 s", live(_honest(Twist.NONE)), "F²Key 95.7, by a vote of 3"),
     PaperRow("Replay", ATTACKS[Case.REPLAY]),
