@@ -164,7 +164,7 @@ def _held_to_the_whole(finding: SpeakerFinding, seal: Seal, survey: Survey) -> S
     if finding.status is SpeakerStatus.NOT_ATTESTED:
         problems.append(Problem(Code.SPEAKER_NOT_ATTESTED, "The seal holds no speaker evidence."))
     if SpanFinding.NOT_LIVE in found:
-        message = "Some speech is not the wearer speaking. It may be another person in the room."
+        message = "Some speech is not the wearer speaking. It may be another person, or music."
         problems.append(Problem(Code.SPEAKER_NOT_LIVE, message))
     if finding.status is SpeakerStatus.INCONCLUSIVE or (
         finding.status is not SpeakerStatus.LIVE and SpanFinding.INCONCLUSIVE in found

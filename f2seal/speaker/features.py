@@ -15,6 +15,7 @@ from f2seal.speaker.spectrogram import Spectrogram, spectrograms
 
 SPEECH_EDGE_DB = 6.0  # the speech decision is soft, so that rounding cannot flip it
 SAME_SPEECH_CORRELATION = (0.4, 0.6)
+NEARER_DB = (10, 16)  # so much louder on another channel than usual, speech is from elsewhere
 MASKED_CONTRAST_DB = (12, 26)
 HELD_VARIETY_DB = (1.5, 4.0)  # speech has more, and a held vowel or a laugh less
 HELD = 0.2  # too little to be judged: the face rightly keeps still
@@ -59,8 +60,8 @@ def with_speech(
     speech_side = spectrograms(map(_with_downmix, ours), band.rate_hz, band.probe.sweeps_per_block)
     sides = zip(evidence, speech_side, front_end.speech_inputs(theirs, band), strict=True)
     for echo, heard, more in on_one_thread(sides):
-        channel = echo.lock.channel
-        speech = np.clip(heard.speech_db / SPEECH_EDGE_DB + 0.5, 0, 1)
+        channel, levels = echo.lock.channel, heard.levels
+        speech = np.clip(levels.speech_db / SPEECH_EDGE_DB + 0.5, 0, 1)
         inputs = {
             **front_end.echo_inputs(echo),
             "mel": heard.mel[channel].T,
@@ -68,10 +69,10 @@ def with_speech(
             **{name: rows[channel] for name, rows in more.items()},
         }
         audible = np.minimum(
-            np.interp(heard.contrast_db[channel], MASKED_CONTRAST_DB, (MASKED, 1)),
-            np.interp(heard.variety_db[channel], HELD_VARIETY_DB, (HELD, 1)),
+            np.interp(levels.contrast_db[channel], MASKED_CONTRAST_DB, (MASKED, 1)),
+            np.interp(levels.variety_db[channel], HELD_VARIETY_DB, (HELD, 1)),
         )
-        unheard, level_db = _unheard(heard, speech, channel), heard.level_db.max(axis=0)
+        unheard, level_db = _unheard(heard, speech, channel), levels.own_db.max(axis=0)
         yield Features(echo, inputs, unheard, level_db, audible.astype(np.float32))
 
 
@@ -84,7 +85,10 @@ def _with_downmix(block: Samples) -> Samples:
 
 
 def _unheard(heard: Spectrogram, speech: Signal, channel: int) -> Signal:
-    """A listener hears every channel. Speech on another one counts unless it is the same speech."""
+    """A listener hears every channel. Speech on another one counts unless it is the same speech.
+
+    A guest's voice is faintly on this channel too. Only the balance tells it from the wearer's.
+    """
     if len(speech) == 1:
         return np.zeros(speech.shape[1], np.float32)
     change = (heard.mel - heard.mel.mean(axis=1, keepdims=True)).reshape(len(speech), -1)
@@ -92,7 +96,11 @@ def _unheard(heard: Spectrogram, speech: Signal, channel: int) -> Signal:
     alike = change @ change[channel] / (size * size[channel])
     different = np.interp(alike, SAME_SPEECH_CORRELATION, (1, 0))
     different[channel] = 0
-    return np.asarray((speech * different[:, None]).max(axis=0), np.float32)
+    levels = heard.levels
+    expected_db = levels.loudest_db + (levels.ringing_db - levels.loudest_db)[channel]
+    nearer_db = levels.own_db - expected_db
+    other = np.maximum(different[:, None], np.interp(nearer_db, NEARER_DB, (0, 1)))
+    return np.asarray((speech * other).max(axis=0), np.float32)
 
 
 def joined(blocks: Sequence[Features | None]) -> Inputs:

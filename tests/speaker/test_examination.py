@@ -14,6 +14,7 @@ from f2seal import Verdict
 from f2seal.speaker import examine
 from f2seal.speaker.findings import Agreement, Attestation
 from f2seal.speaker.model import CONTEXT_BLOCKS, SpeakerModel
+from f2seal.speaker.spectrogram import spectrograms
 from f2seal_models import Case
 from f2seal_models.evaluation.staging import Scene, Stage, Twist
 from f2seal_models.evaluation.trials import examine as examine_clip
@@ -30,8 +31,8 @@ def identity(model):
 
 @pytest.fixture
 def checked(identity, tmp_path):
-    def seal_and_check(samples, rate=RATE_HZ, name="take.wav", su="PCM_24", **options):
-        soundfile.write(tmp_path / name, samples, rate, su)
+    def seal_and_check(samples, rate=RATE_HZ, name="take.wav", subtype="PCM_24", **options):
+        soundfile.write(tmp_path / name, samples, rate, subtype)
         f2seal.seal(tmp_path / name, identity, **options)
         return f2seal.check(tmp_path / name)
 
@@ -47,9 +48,9 @@ def findings(finding):
     return {span.finding for span in finding.speaker.spans} - {"silence"}
 
 
-@pytest.mark.parametrize(("name", "su"), [("a.flac", "PCM_16"), ("a.wav", "FLOAT")])
-def test_an_honest_take_is_verified(checked, honest, name, su):
-    finding = checked(honest[:-12345], name=name, su=subtype)
+@pytest.mark.parametrize(("name", "subtype"), [("a.flac", "PCM_16"), ("a.wav", "FLOAT")])
+def test_an_honest_take_is_verified(checked, honest, name, subtype):
+    finding = checked(honest[:-12345], name=name, subtype=subtype)
     assert (finding.verdict, finding.speaker.status) == (Verdict.VERIFIED, "live")
     assert finding.speaker.spans[-1].end_s == pytest.approx(20 - 12345 / RATE_HZ)
 
@@ -102,6 +103,30 @@ def test_channels_in_opposite_phase_are_verified_unless_another_voice_is_left_in
     guest = guest * level * active_rms(honest) / active_rms(guest)
     finding = checked(0.5 * np.column_stack([guest + honest, guest - honest]))
     assert (finding.verdict is Verdict.VERIFIED) is verified
+
+
+def test_a_guests_second_on_their_own_microphone_is_not_live_for_reaching_the_headset(
+    checked, subject
+):
+    rng = np.random.default_rng(3)
+    own, guest = talk(subject.unseen, 16, rng), talk(subject.others, 2, rng).part(0.5, 1.5)
+    faint, near = (interrupted(own, guest, 8, guest_db=db) for db in (-32, 30))
+    both = [subject.wearer.wear(faint, rng), 0.5 * near.samples / abs(near.samples).max()]
+    spans = checked(np.column_stack(both)).speaker.spans
+    assert [s.finding for s in spans if s.start_s <= 8.4 and s.end_s >= 9] == ["inconclusive"]
+    assert "live" in {span.finding for span in spans}
+
+
+def test_a_bang_does_not_turn_a_quiet_voice_into_silence(subject):
+    rng = np.random.default_rng(0)
+    voice = talk(subject.others, 5, rng).samples
+    bang = 100 * active_rms(voice) * rng.normal(size=4800) * np.exp(-np.arange(4800) / 800)
+    banged = voice + np.pad(bang, (120_000, len(voice) - 124_800)).astype(np.float32)
+    alone, beside = (
+        [*spectrograms(blocks_of(samples), RATE_HZ, 40)][2].levels.speech_db > 0
+        for samples in (voice, banged)
+    )
+    assert beside[alone].mean() > 0.8
 
 
 def test_a_held_vowel_is_neither_accused_nor_shown_live(checked, subject):
@@ -168,7 +193,7 @@ def test_noise_in_the_probes_band_is_never_an_accusation(checked, honest, noise_
     above = signal.butter(8, 13_000, "highpass", fs=RATE_HZ, output="sos")
     floor = np.std(signal.sosfilt(above, honest)) / 10
     hiss = signal.sosfilt(above, np.random.default_rng(0).normal(0, floor, len(honest)))
-    finding = checked(honest + hiss * 10 ** (noise_db / 20), su="FLOAT")
+    finding = checked(honest + hiss * 10 ** (noise_db / 20), subtype="FLOAT")
     assert "not_live" not in findings(finding)
     assert noise_db < 45 or finding.verdict is Verdict.UNPROVEN
 
@@ -192,7 +217,7 @@ def test_an_ordinary_recording_is_sealed_and_unproven(checked, rate, frames):
 def test_samples_that_are_not_numbers_do_not_stop_the_examination(checked, honest):
     damaged = honest.copy()
     damaged[[200_000, 200_001, 200_002]] = np.nan, np.inf, -3e38
-    finding = checked(damaged, su="FLOAT")
+    finding = checked(damaged, subtype="FLOAT")
     assert finding.audio.status == "intact" and "live" in findings(finding)
 
 
@@ -247,9 +272,9 @@ def test_malformed_evidence_is_a_disagreement(model, honest):
     }
 
 
-@pytest.mark.parametrize("su", ["PCM_16", "PCM_24"])
-def test_a_copy_without_the_probe_is_examined_again(checked, honest, identity, tmp_path, su):
-    checked(honest, su=subtype)
+@pytest.mark.parametrize("subtype", ["PCM_16", "PCM_24"])
+def test_a_copy_without_the_probe_is_examined_again(checked, honest, identity, tmp_path, subtype):
+    checked(honest, subtype=subtype)
     f2seal.export(tmp_path / "take.wav", tmp_path / "copy.flac", probe=False, identity=identity)
     finding = f2seal.check(tmp_path / "copy.flac")
     assert (finding.verdict, finding.speaker.status) == (Verdict.PARTIAL, "live")
