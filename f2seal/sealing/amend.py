@@ -18,7 +18,7 @@ from f2seal.keys.trust import Trust
 from f2seal.progress import Progress, unreported
 from f2seal.recording import Place, StrPath, errors_naming, is_seal_file, open_recording
 from f2seal.sealing.draft import spool
-from f2seal.sealing.placing import embed, refuse_to_break_credentials, write_sidecar
+from f2seal.sealing.placing import embed, pending_sidecar, refuse_to_break_credentials
 from f2seal.sealing.seal import require_match
 from f2seal.timestamps.authority import Authority
 from f2seal.verdict import Verdict
@@ -118,7 +118,7 @@ def _amend(
     with errors_naming(path), ExitStack() as resources:
         if is_seal_file(path):
             raise F2SealError("it is a sidecar. Name the recording that it lies beside.")
-        resources.enter_context(lock(path))
+        held = resources.enter_context(lock(path))
         recording = resources.enter_context(open_recording(path))
         _require_sound(check_recording(recording, trust, speaker=False, progress=progress))
         if Place.EMBEDDED not in recording.streams and c2pa:
@@ -134,11 +134,13 @@ def _amend(
                 write_seal(stream, envelope, seal.held, seal.stored.stored_leaves())
             # Never write what a checker would refuse, such as an envelope past its limit.
             list(read_seals(stream))
+        if Place.SIDECAR in streams:
+            resources.enter_context(pending_sidecar(path, streams[Place.SIDECAR], overwrite=True))
         if Place.EMBEDDED in streams:
             verify = partial(require_match, progress=progress)
             embed(path, streams[Place.EMBEDDED], verify=verify, c2pa=c2pa)
-        if Place.SIDECAR in streams:  # last, since it is the less likely to fail
-            write_sidecar(path, streams[Place.SIDECAR], overwrite=True)
+        else:
+            held.require_unchanged()
     return check(path, registrations=trust, speaker=False, progress=progress)
 
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -54,9 +55,17 @@ def embed(
 
 
 def write_sidecar(path: StrPath, stream: BinaryIO, *, overwrite: bool) -> None:
+    with lock(path) as held, pending_sidecar(path, stream, overwrite=overwrite):
+        held.require_unchanged()
+
+
+@contextmanager
+def pending_sidecar(path: StrPath, stream: BinaryIO, *, overwrite: bool) -> Iterator[None]:
+    """Write the sidecar now, and give it its name if the block ends well."""
     # A seal holds snatches of the audio, so no one may read it who may not read that.
     mode = Path(path).stat().st_mode & 0o666 | 0o600
-    with lock(path) as held, atomic_write(sidecar_of(path), overwrite=overwrite, mode=mode) as file:
+    with atomic_write(sidecar_of(path), overwrite=overwrite, mode=mode) as file:
         stream.seek(0)
         shutil.copyfileobj(stream, file)
-        held.require_unchanged()
+        file.flush()
+        yield

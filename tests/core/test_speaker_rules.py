@@ -28,6 +28,7 @@ LEVELS = {"W": 6000, "g": 600, "_": 0}
 @dataclass(frozen=True)
 class ToyModel:
     wearer: str
+    engine = "toy"
     rates = ()
     probe = Probe()
 
