@@ -28,6 +28,7 @@ class Derivation:
     identity: Identity
     stop_hz: float
     evidence: bool
+    sample_kind: str
 
     def write(
         self, samples: Iterable[bytes], out: Path, container: str, verify: Callable[[Audio], None]
@@ -56,8 +57,9 @@ class Derivation:
                 write_seal(unsealed, stream, out=out, verify=verify)
 
     def _write_audio(self, samples: Iterable[bytes], path: Path, container: str) -> None:
-        format = replace(self.parent.statement.format, decoding=b"")
-        filtered = below((to_float(data, format) for data in samples), self.stop_hz, format.rate_hz)
+        source = replace(self.parent.statement.format, decoding=b"")
+        format = replace(source, sample_kind=self.sample_kind)
+        filtered = below((to_float(data, source) for data in samples), self.stop_hz, format.rate_hz)
         # The filter rings a little way into a muted block, which must stay digital silence.
         blocks: Iterator[Samples] = (
             block if self.selection.releases(index) else abs(block) * 0

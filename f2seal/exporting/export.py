@@ -1,11 +1,12 @@
 """Exporting a sealed recording, so that the copy can still be checked."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from f2seal.checking.check import check_recording
 from f2seal.checking.findings import Finding
+from f2seal.checking.problems import Code
 from f2seal.checking.survey import survey_leaves
 from f2seal.errors import F2SealError
 from f2seal.exporting.excerpt import write_excerpt
@@ -23,6 +24,11 @@ from f2seal_formats import Audio
 _LOSSLESS, _LOSSY = ("wav", "flac"), ("mp3", "ogg", "opus")
 _HIGHEST_STOP_HZ = 14_500
 _BELOW_PROBE_HZ = 500  # a sweep's taper spreads it a little beyond its band
+_COARSE_KINDS, _FINE_KIND = ("s8", "s16"), "s24"
+
+
+class _ScoresMoved(F2SealError):
+    """The copy's audio no longer gives the sealed scores."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,11 @@ def export(
         stream = written.open_seal()
         copy = Recording(target, written, {Place.EMBEDDED: stream} if stream else {})
         finding = check_recording(copy, trust, speaker=True, progress=progress)
+        if any(problem.code is Code.SPEAKER_SCORE_DIFFERS for problem in finding.problems):
+            raise _ScoresMoved(
+                "the copy's audio would not give the sealed speaker scores. --no-evidence makes a "
+                "copy without them. Nothing was written."
+            )
         _require_unfailed(finding, "the copy would fail its check")
         checked.append((finding, any(survey_leaves(seal).has_evidence for seal in _seals(copy))))
 
@@ -85,9 +96,16 @@ def export(
             from f2seal.exporting.derived import Derivation
 
             parent = _parent_among(seals, signer)
-            stop_hz = _stop_hz(parent, trust)
-            derivation = Derivation(parent, finding.verdict, selection, signer, stop_hz, evidence)
-            derivation.write(samples, target, container, verify)
+            stop_hz, kind = _stop_hz(parent, trust), parent.statement.format.sample_kind
+            copy = Derivation(parent, finding.verdict, selection, signer, stop_hz, evidence, kind)
+            try:
+                copy.write(samples, target, container, verify)
+            except _ScoresMoved:
+                if kind not in _COARSE_KINDS:
+                    raise
+                # Rounding the filtered audio adds noise, which a very quiet take cannot bear.
+                samples = _reported(selection, audio, progress)
+                replace(copy, sample_kind=_FINE_KIND).write(samples, target, container, verify)
         else:
             write_excerpt(audio, samples, seals, selection, target, container, verify)
     filtered = bool(signer) or any(seal.statement.parent for seal in seals)

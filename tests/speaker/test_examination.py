@@ -281,6 +281,17 @@ def test_a_copy_without_the_probe_is_examined_again(checked, honest, identity, t
     assert all(span.recomputed for span in finding.speaker.spans)
 
 
+def test_a_copy_gets_more_bits_only_where_rounding_would_change_its_scores(
+    checked, honest, identity, tmp_path
+):
+    for name, gain, subtype in [("loud.wav", 1, "PCM_16"), ("faint.wav", 0.005, "PCM_24")]:
+        checked(gain * honest, name=name, subtype="PCM_16")
+        copy = tmp_path / f"{name}.flac"
+        f2seal.export(tmp_path / name, copy, probe=False, identity=identity)
+        assert soundfile.info(copy).subtype == subtype
+        assert f2seal.check(copy).audio.status == "derived"
+
+
 ANYTHING = st.recursive(
     st.none() | st.booleans() | st.integers(-(2**64), 2**64) | st.floats() | st.text(max_size=3),
     lambda inner: (
