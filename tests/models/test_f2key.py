@@ -90,6 +90,11 @@ def test_a_take_is_sealed_and_checked(subject, model, tmp_path):
     f2seal.export(tmp_path / "honest.wav", tmp_path / "copy.flac", probe=False, identity=identity)
     assert f2seal.check(tmp_path / "copy.flac").verdict is Verdict.PARTIAL
 
+    soundfile.write(tmp_path / "new.wav", subject.capture(Case.HONEST, 12), RATE_HZ)
+    f2seal.seal(tmp_path / "new.wav", identity)
+    new, replay = (f2seal.check(tmp_path / name).speaker for name in ("new.wav", "replay.wav"))
+    assert new.score > replay.score
+
 
 def test_scores_depend_on_neither_the_batch_nor_rounding_nor_distant_audio(subject, model):
     audio = subject.capture(Case.HONEST, 20)
