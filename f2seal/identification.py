@@ -26,6 +26,7 @@ class Candidate:
     fingerprint: str
     score: float | None
     speaker: SpeakerStatus
+    engine: str
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,9 @@ def identify(
     with open_capture(path, "Listening", progress) as capture:
         matches = lineup.hear(capture.blocks, capture.rate_hz, capture.nonce)
     candidates = [
-        Candidate(model.wearer, given.name, given.fingerprint, match.likeness, match.status)
+        Candidate(
+            model.wearer, given.name, given.fingerprint, match.likeness, match.status, model.engine
+        )
         for (given, model), match in zip(enrolled, matches, strict=True)
     ]
     best = choose(matches, [(given.public_key, model.wearer) for given, model in enrolled])

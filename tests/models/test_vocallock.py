@@ -141,6 +141,7 @@ def test_identify_names_the_speaker_without_any_training_library(people, registr
     assert found["named"] == found["candidates"][0] and found["named"]["wearer"] == "person 2"
     shown = run("identify", tmp_path / "take.wav", *given[:2])
     assert shown.exit_code == 3 and "none of them" in shown.stdout
+    assert "tell one face from another" in run("identify", tmp_path / "take.wav", *given).stdout
 
 
 def test_identify_names_nobody_for_a_replay_or_without_the_probe(people, registrations, tmp_path):

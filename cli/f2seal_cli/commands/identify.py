@@ -6,6 +6,7 @@ import click
 
 import f2seal
 from f2seal import SpeakerStatus
+from f2seal.speaker.findings import FACE_BLIND, FACE_BLIND_ENGINES
 from f2seal_cli.progress import progress_bar
 from f2seal_cli.screen import inert, print_row, quoted
 
@@ -38,6 +39,8 @@ def command(path: str, registrations: tuple[str, ...], as_json: bool) -> None:
     else:
         click.echo(f"{inert(path)}: {_answer(found)}")
         print_row("Scores", *(_line(c) for c in found.candidates if c.score is not None))
+        if found.named and found.named.engine in FACE_BLIND_ENGINES:
+            print_row("Beware", FACE_BLIND.format(engine=found.named.engine))
     if found.named is None:
         raise click.exceptions.Exit(EXIT_NOBODY)
     if found.named.speaker is not SpeakerStatus.LIVE:
