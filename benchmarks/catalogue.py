@@ -127,7 +127,7 @@ BENCHMARKS = (
     Benchmark(
         "wearings",
         ("wearings",),
-        40,
+        45,
         shared=("data/articulation/grid", "data/articulation/ravdess"),
         packages=("torch",),
     ),
