@@ -16,6 +16,7 @@ from f2seal.speaker.features import Features
 from f2seal.speaker.model import SpeakerModel
 from f2seal_models.compact import calibration
 from f2seal_models.compact.examples import Examples
+from f2seal_models.compact.expression import Expressions
 from f2seal_models.compact.face import Face
 from f2seal_models.compact.layout import SLOTS_PER_S
 from f2seal_models.compact.material import EchoSize, Material
@@ -61,6 +62,9 @@ def train(
     with repeatable(threads=1):
         face = Face(pretrained(), materials)
         folds = _folds(materials, face)
+        face.expressions = Expressions.learn(
+            [fold.face.departures(wearing) for fold in folds for wearing in fold.held_out]
+        )
         _train_pairs(folds, size, progress)
         progress("Testing on held-out wearings", 0, None)
         with torch.no_grad():

@@ -1,0 +1,34 @@
+"""What a wearer's own expressions do to the reader's view of their face, and how to discount it.
+
+Within one wearing neither the face nor the fit changes, so whatever moves a window's place there
+is a smile, a shout or a choice of words. The reader knows only invented gestures.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from f2seal_models.compact.reader.layers import WIDTH
+
+HALVED_VARIANCE = 20.0  # a direction in which the windows vary this much counts half
+RESTORED = 0.85  # of the log of the length that the discount takes from a new wearing's departure
+
+
+@dataclass(frozen=True)
+class Expressions:
+    discount: Tensor  # (WIDTH, WIDTH)
+    stretch: float  # or every face, a stranger's too, would seem nearer
+
+    @classmethod
+    def learn(cls, wearings: Sequence[Tensor]) -> "Expressions":
+        """From each held-out wearing's departures from the enrolled ones: (windows, WIDTH)."""
+        within = torch.cat([windows - windows.mean(dim=0) for windows in wearings])
+        covariance = within.T @ within / len(within)
+        discount = torch.linalg.solve(covariance + HALVED_VARIANCE * torch.eye(WIDTH), covariance)
+        whole = torch.cat([*wearings])
+        return cls(discount, float(whole.norm() / (whole - whole @ discount).norm()) ** RESTORED)
+
+    def left_out_of(self, departures: Tensor) -> Tensor:
+        return (departures - departures @ self.discount) * self.stretch
