@@ -32,3 +32,9 @@ def test_a_stranger_seems_no_nearer_for_the_discount():
 def test_wearings_that_show_no_expression_change_nothing(own):
     departures = torch.eye(WIDTH)
     torch.testing.assert_close(Expressions.learn(own).left_out_of(departures), departures)
+
+
+def test_another_face_within_a_capture_does_not_hide_how_faces_differ():
+    passed_round = [torch.cat([own, own + 100 * SHAPE]) for own in wearings(1)]
+    shape, fit = Expressions.learn(passed_round).left_out_of(torch.stack([SHAPE, FIT])).norm(dim=1)
+    assert shape > 0.19 * fit

@@ -13,6 +13,7 @@ from torch import Tensor
 from f2seal_models.compact.reader.layers import WIDTH
 
 HALVED_VARIANCE = 20.0  # a direction in which the windows vary this much counts half
+MOST_DISCOUNT = 0.8  # the headset may be moved within a capture, or passed to another face
 RESTORED = 0.85  # of the log of the length that the discount takes from a new wearing's departure
 
 
@@ -25,8 +26,9 @@ class Expressions:
     def learn(cls, wearings: Sequence[Tensor]) -> "Expressions":
         """From each held-out wearing's departures from the enrolled ones: (windows, WIDTH)."""
         within = torch.cat([windows - windows.mean(dim=0) for windows in wearings])
-        covariance = within.T @ within / len(within)
-        discount = torch.linalg.solve(covariance + HALVED_VARIANCE * torch.eye(WIDTH), covariance)
+        variances, directions = torch.linalg.eigh(within.T.cov(correction=0))
+        shares = (variances / (variances + HALVED_VARIANCE)).clamp(max=MOST_DISCOUNT)
+        discount = directions * shares @ directions.T
         whole = torch.cat([*wearings])
         return cls(discount, float(whole.norm() / (whole - whole @ discount).norm()) ** RESTORED)
 
