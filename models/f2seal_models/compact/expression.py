@@ -10,8 +10,6 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from f2seal_models.compact.reader.layers import WIDTH
-
 HALVED_VARIANCE = 20.0  # a direction in which the windows vary this much counts half
 MOST_DISCOUNT = 0.8  # the headset may be moved within a capture, or passed to another face
 RESTORED = 0.85  # of the log of the length that the discount takes from a new wearing's departure
@@ -19,12 +17,12 @@ RESTORED = 0.85  # of the log of the length that the discount takes from a new w
 
 @dataclass(frozen=True)
 class Expressions:
-    discount: Tensor  # (WIDTH, WIDTH)
+    discount: Tensor  # square
     stretch: float  # or every face, a stranger's too, would seem nearer
 
     @classmethod
     def learn(cls, wearings: Sequence[Tensor]) -> "Expressions":
-        """From each held-out wearing's departures from the enrolled ones: (windows, WIDTH)."""
+        """From each held-out wearing's departures from the enrolled ones, a row to a window."""
         within = torch.cat([windows - windows.mean(dim=0) for windows in wearings])
         variances, directions = torch.linalg.eigh(within.T.cov(correction=0))
         shares = (variances / (variances + HALVED_VARIANCE)).clamp(max=MOST_DISCOUNT)
