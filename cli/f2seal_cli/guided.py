@@ -16,6 +16,7 @@ from f2seal_models import Wearing
 ROUND_CELLS = 380  # about half a minute of reading
 MIN_SPEECH_S = 10.0
 MAX_FAILURES = 3
+_REPEAT = "repeat this command without --afresh"  # a guest's needs its --wearer again
 
 
 def record_rounds(
@@ -34,7 +35,7 @@ def record_rounds(
         _say(f"Resuming: {min(done, rounds)} of {rounds} rounds are done.")
     if done < rounds:
         _say("Sit somewhere quiet, and read at your usual pace and loudness.")
-        _say("Ctrl-C stops; `f2seal enroll` then goes on from the last good round.")
+        _say(f"Ctrl-C stops. To go on from the last good round, {_REPEAT}.")
     pages = islice(_pages(prompts), earlier + done, None)
     for number, page in zip(range(done + 1, rounds + 1), pages, strict=False):
         for attempt in count(1):
@@ -51,8 +52,8 @@ def record_rounds(
             _say(click.style("Not usable: ", fg="yellow") + fault)
             if attempt == MAX_FAILURES:
                 raise f2seal.F2SealError(
-                    f"round {number} failed {attempt} times. Run `f2seal doctor`, then "
-                    "`f2seal enroll` again: the good rounds are kept."
+                    f"round {number} failed {attempt} times. Run `f2seal doctor`, then {_REPEAT}: "
+                    "the good rounds are kept."
                 )
 
 

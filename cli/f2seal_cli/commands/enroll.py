@@ -74,7 +74,7 @@ def command(
     """Learn how a wearer's face moves with their speech, and make a new registration.
 
     With no CAPTURE, it guides you through eight rounds of reading aloud in the headset. Or give
-    one capture for each wearing of the headset: four or, better, eight, with one to five minutes
+    one capture for each wearing of the headset: four to eight, with one to five minutes
     of talking in all. Seals made before still check against their own registration.
 
     The f2key engine trains on a GPU with `--device cuda`.
@@ -126,7 +126,8 @@ def command(
     except f2seal.F2SealError as error:
         more = len(wearings.unused) + 2
         raise f2seal.F2SealError(
-            f"{error} The rounds are kept: --rounds {more} adds two, and --afresh starts again."
+            f"{error} The rounds are kept: the same command with --rounds {more} adds two, and "
+            "with --afresh starts again."
         ) from error
     wearings.mark_enrolled()
     print_row("Kept", f"The wearings, to add to later, in {inert(wearings.folder)}")
