@@ -1,6 +1,7 @@
 """The scenes of the papers' tables, what is counted in them, and `evaluate --papers`."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,13 +15,13 @@ from f2seal.speaker.scores import read_steps
 from f2seal.speaker.spans import judge_by
 from f2seal.speaker.spectrogram import spectrograms
 from f2seal_cli.commands.evaluate import command
-from f2seal_models import Case
+from f2seal_models import Case, compare_engines
 from f2seal_models.evaluation.measures import accused, equal_error, kept_out, live, placed
 from f2seal_models.evaluation.papers import PAPER_ROWS
 from f2seal_models.evaluation.staging import Scene, Stage, Twist
 from f2seal_models.evaluation.trials import Trial, examine
 from f2seal_models.simulator.sounds import over, read_sound, vocoded
-from f2seal_models.simulator.speech import RATE_HZ, active_rms, blocks_of, talk
+from f2seal_models.simulator.speech import RATE_HZ, active_rms, blocks_of, join, talk
 from f2seal_models.simulator.talker import babble
 
 HONEST = Scene(Case.HONEST)
@@ -161,8 +162,22 @@ def test_the_papers_tables_come_with_a_plot(tmp_path):
         [".", "--clips=2"],
         [".", "--registration=x", "--engine=f2key"],
         [".", "--det=x.png"],
+        ["--start-khz=16"],
     ],
 )
 def test_options_that_cannot_work_are_refused_before_any_work(options):
     refused = CliRunner().invoke(command, options)
     assert refused.exit_code == 2 and "Usage:" in refused.output
+
+
+def test_backgrounds_without_a_sound_are_refused(tmp_path):
+    (tmp_path / "notes.txt").write_text("rain")
+    with pytest.raises(F2SealError, match="no sound files"):
+        compare_engines(backgrounds=tmp_path)
+
+
+def test_a_short_enrolment_of_long_utterances_leaves_one_for_each_wearing(subject):
+    long = join(subject.taught[:12], np.random.default_rng(0))
+    assert long.duration_s > 20
+    stage = Stage("Ada", replace(subject, taught=[long] * 8))
+    assert len(stage.twisted(Twist.SHORT_ENROLMENT).taught) == 4

@@ -8,6 +8,7 @@ from scipy import stats
 import f2seal
 from f2seal import F2SealError
 from f2seal_models import Case, Wearing, evaluate_folder, evaluate_simulated
+from f2seal_models.evaluation import trials
 from f2seal_models.evaluation.metrics import equal_error_estimate, equal_error_rate, share
 from f2seal_models.simulator.speech import RATE_HZ, talk
 
@@ -84,3 +85,42 @@ def test_a_real_speaker_is_told_from_attacks_on_new_wearings(shared):
         Case.IMPOSTOR: 0.05,
     }.items():
         assert rows[case, 5].live.value <= most
+
+
+@pytest.mark.parametrize(
+    ("name", "seconds", "message"),
+    [("1.wav", 3, "shorter than one clip of 5 s"), ("1.mp3", 6, "needs WAV, AIFF or FLAC")],
+)
+def test_an_attack_that_cannot_be_tried_is_refused_by_name(
+    subject, tmp_path, name, seconds, message
+):
+    for folder in ("enroll", Case.HONEST, Case.DUB):
+        (tmp_path / folder).mkdir()
+    for path in ("enroll/1.wav", "honest/1.wav"):
+        subject.write_capture(tmp_path / path, Case.HONEST, 5)
+    soundfile.write(tmp_path / "dub" / name, subject.capture(Case.DUB, seconds), RATE_HZ)
+    with pytest.raises(F2SealError, match=f"{name}: .*{message}"):
+        evaluate_folder(tmp_path)
+
+
+def test_a_person_whom_enrolment_refuses_is_named_and_the_others_are_measured(model, monkeypatch):
+    def enroll_subject(subject, *_):
+        if subject.person:
+            raise F2SealError("too faint")
+        return model
+
+    monkeypatch.setattr(trials, "enroll_subject", enroll_subject)
+    evaluation = evaluate_simulated(people=range(2), clips=1)
+    assert evaluation.wearers == ("Ada",)
+    assert evaluation.refusals == ("compact refused built-in talker 1: too faint",)
+    with pytest.raises(F2SealError, match="talker 1: too faint"):
+        evaluate_simulated(people=range(1, 2), clips=1)
+
+
+def test_simulated_captures_never_join_real_ones(subject, tmp_path):
+    (tmp_path / "honest").mkdir()
+    with pytest.raises(F2SealError, match="not empty"):
+        subject.write_folder(tmp_path, seconds=5, takes=1)
+    with pytest.raises(F2SealError, match="lasts 1 to"):
+        subject.write_folder(tmp_path / "new", seconds=0.5, takes=1)
+    assert [path.name for path in tmp_path.iterdir()] == ["honest"]

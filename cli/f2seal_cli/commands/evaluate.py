@@ -1,6 +1,7 @@
 """f2seal evaluate"""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import click
 
 import f2seal
 import f2seal_models
+from f2seal_cli.headset_options import chosen_headset, start_option
 from f2seal_cli.progress import progress_bar
 from f2seal_cli.screen import inert, print_row
 from f2seal_models import Case, Evaluation, Outcome, Subject
@@ -25,6 +27,7 @@ _BRIEF_TRAINING = (
 @click.command("evaluate")
 @click.argument("folder", type=_FOLDER, required=False)
 @click.option("--registration", metavar="FILE", help="With FOLDER: test this, and enrol nothing.")
+@start_option
 @click.option(
     "--corpus", type=_FOLDER, help="Simulate from these speakers' speech and face tracks."
 )
@@ -53,6 +56,7 @@ _BRIEF_TRAINING = (
 def command(
     folder: Path | None,
     registration: str | None,
+    start_khz: int | None,
     corpus: Path | None,
     people: int | None,
     clips: int | None,
@@ -86,6 +90,10 @@ def command(
     if registration and not model:
         raise f2seal.F2SealError(f"{registration}: no wearer is enrolled in it.")
     engine = model.engine if model else (*engines, f2seal_models.DEFAULT_ENGINE)[0]
+    recorded = folder and not (model or (folder / Subject.MARKER).exists())
+    by_headset = recorded and not f2seal_models.ENGINES[engine].by_phone
+    if start_khz and not by_headset:
+        raise click.UsageError("--start-khz is for enrolling from a FOLDER of headset captures.")
     seconds, people = seconds or 5, people or 3
     if not model and not papers and (options := TRIAL_OPTIONS.get(engine)):
         click.echo(_BRIEF_TRAINING.format(engine=engine, **options), err=True)
@@ -102,9 +110,7 @@ def command(
                 progress=progress,
             )
         elif folder:
-            recorded = not (model or (folder / Subject.MARKER).exists())
-            by_headset = recorded and not f2seal_models.ENGINES[engine].by_phone
-            probe = f2seal.Headset.saved().probe if by_headset else None
+            probe = chosen_headset(start_khz=start_khz).probe if by_headset else None
             result = f2seal_models.evaluate_folder(
                 folder, model=model, engine=engine, probe=probe, seconds=seconds, progress=progress
             )
@@ -130,7 +136,8 @@ def command(
 def _show(evaluation: Evaluation, as_json: bool) -> None:
     if as_json:
         summary = {"simulated": evaluation.simulated, "wearers": evaluation.wearers}
-        click.echo(json.dumps(summary | {"rows": evaluation.rows}, default=asdict))
+        results = {"rows": evaluation.rows, "refusals": evaluation.refusals}
+        click.echo(json.dumps(summary | results, default=asdict))
         return
     source = "SIMULATED captures" if evaluation.simulated else "Captures"
     count = len(evaluation.wearers)
@@ -141,6 +148,7 @@ def _show(evaluation: Evaluation, as_json: bool) -> None:
         table.append([f"{row.case}, {row.seconds} s", str(row.live.trials), *rates])
     _show_table(table)
     print_row("Live", "The true-accept rate if honest; the false-accept rate for an attack.")
+    _show_refusals(evaluation.refusals)
     if not evaluation.simulated:
         print_row(
             "Beware",
@@ -161,7 +169,14 @@ def _show_comparison(outcome: Outcome, as_json: bool) -> None:
         table.append([row.condition, row.measure, *rates, row.paper])
     _show_table(table)
     print_row("Clips", "5 s long unless stated, each a new wearing.")
-    for refusal in outcome.refusals:
+    for engine in outcome.trials.keys() & TRIAL_OPTIONS.keys():
+        preset = TRIAL_OPTIONS[engine]["preset"]
+        print_row("Beware", f"{engine} is its {preset} preset, trained only briefly.")
+    _show_refusals(outcome.refusals)
+
+
+def _show_refusals(refusals: Sequence[str]) -> None:
+    for refusal in refusals:
         print_row("Left out", inert(refusal))
 
 

@@ -77,6 +77,8 @@ def compare_engines(
     progress: Progress = unreported,
 ) -> Outcome:
     """Sounds in `backgrounds` are noise, unless their names start with MUSIC_PREFIX."""
+    if backgrounds and not captures_in(backgrounds):
+        raise F2SealError(f"{backgrounds} holds no sound files.")
     plans = dict.fromkeys(engines, papers_plan(clips))
     sittings = [Sitting(corpus, person, plans, backgrounds) for person in people]
     return Outcome.together(hold_sittings(sittings, progress))

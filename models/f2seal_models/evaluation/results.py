@@ -1,7 +1,7 @@
 """An evaluation, from its sources to its table of rates."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
@@ -41,6 +41,7 @@ class Evaluation:
     wearers: tuple[str, ...]
     rows: tuple[Row, ...]
     trials: Sequence[Trial] = field(repr=False)
+    refusals: tuple[str, ...] = ()  # of people who could not be enrolled, and are left out
 
     @classmethod
     def of(cls, trials: Sequence[Trial], *, simulated: bool) -> "Evaluation":
@@ -64,7 +65,8 @@ def evaluate_folder(
     sources.require_layout(folder, enrolling=model is None)
     if model:
         engine, probe = model.engine, model.probe
-    tried = list(sources.read_trials(folder, probe or engine_named(engine).probe, engine, progress))
+    probe = probe or engine_named(engine).probe
+    tried = list(sources.read_trials(folder, probe, engine, seconds, progress))
     captures = sources.captures_in(folder / ENROLMENT_FOLDER)
     options = sources.TRIAL_OPTIONS.get(engine, {})
     name = folder.resolve().name
@@ -87,14 +89,21 @@ def evaluate_simulated(
 ) -> Evaluation:
     """Each of `people` gets a face, a headset and, in turn, one of the corpus's speakers."""
     trials: list[Trial] = []
+    refusals = []
     for name, subject in subjects(corpus, people, conditions):
         if engine_named(engine).by_phone:
             subject = subject.holding_a_phone()
-        model = sources.enroll_subject(subject, name, engine, progress)
+        try:
+            model = sources.enroll_subject(subject, name, engine, progress)
+        except F2SealError as error:
+            refusals.append(f"{engine} refused {name}: {error}")
+            continue
         trials += sources.simulated_trials(
             subject, model, clips=clips, seconds=seconds, progress=progress
         )
-    return Evaluation.of(trials, simulated=True)
+    if refusals and not trials:
+        raise F2SealError(refusals[0])
+    return replace(Evaluation.of(trials, simulated=True), refusals=tuple(refusals))
 
 
 def subjects(

@@ -27,7 +27,7 @@ from f2seal_models.simulator.speech import (
     step_power,
     talk,
 )
-from f2seal_models.simulator.subject import Subject
+from f2seal_models.simulator.subject import WEARINGS, Subject
 
 BACKGROUND_BELOW_DB = 10.0
 FAINTER_DB = 10.0
@@ -98,9 +98,8 @@ class Stage:
         subject, usual = self.subject, self.subject.wearer.conditions
         if twist is Twist.SHORT_ENROLMENT:
             ends_s = np.cumsum([u.duration_s + np.mean(PAUSE_S) for u in subject.taught])
-            return replace(
-                subject, taught=subject.taught[: int(np.sum(ends_s <= SHORT_ENROLMENT_S))]
-            )
+            kept = max(int(np.sum(ends_s <= SHORT_ENROLMENT_S)), WEARINGS)
+            return replace(subject, taught=subject.taught[:kept])
         conditions = usual
         if twist is Twist.FAINT_PROBE:
             conditions = replace(

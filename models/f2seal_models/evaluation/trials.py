@@ -16,7 +16,9 @@ from f2seal_models.evaluation.staging import Scene
 from f2seal_models.simulator.speech import RATE_HZ, blocks_of
 from f2seal_models.simulator.subject import Subject
 
-CAPTURE_SUFFIXES = {".wav", ".flac", ".aif", ".aiff", ".w64"}
+# A lossy file can be a background. As a capture it is refused by name, not passed over.
+SOUND_SUFFIXES = {".wav", ".bwf", ".rf64", ".w64", ".flac", ".aif", ".aiff", ".aifc"}
+SOUND_SUFFIXES |= {".mp3", ".ogg", ".opus", ".m4a"}
 TRIAL_OPTIONS: dict[str, dict[str, Any]] = {  # the full size would train for days on each person
     "f2key": {"preset": "small", "train_seconds": 60}
 }
@@ -64,7 +66,7 @@ def simulated_trials(
 
 def captures_in(folder: Path) -> list[Path]:
     paths = folder.iterdir() if folder.is_dir() else ()
-    return sorted(p for p in paths if p.suffix.lower() in CAPTURE_SUFFIXES and p.name[0] != ".")
+    return sorted(p for p in paths if p.suffix.lower() in SOUND_SUFFIXES and p.name[0] != ".")
 
 
 def require_layout(folder: Path, *, enrolling: bool) -> None:
@@ -77,7 +79,7 @@ def require_layout(folder: Path, *, enrolling: bool) -> None:
 
 
 def read_trials(
-    folder: Path, probe: Probe, engine: str, progress: Progress
+    folder: Path, probe: Probe, engine: str, seconds: int, progress: Progress
 ) -> Iterator[tuple[Case, Wearing]]:
     """A capture that lacks the probe is refused: as an attack, it would count as one defeated."""
     for case in Case:
@@ -85,6 +87,8 @@ def read_trials(
             capture = Wearing.read(path, probe, progress, engine)
             if lack := capture.lack_of_probe():
                 raise F2SealError(f"{path}: {lack}")
+            if len(capture.blocks) < seconds:
+                raise F2SealError(f"{path}: it is shorter than one clip of {seconds} s.")
             yield case, capture
 
 

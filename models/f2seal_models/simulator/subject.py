@@ -89,8 +89,7 @@ class Subject:
 
     def capture(self, case: Case, seconds: float, take: int = 0) -> NDArray[np.float32]:
         """Unseen speech, on a wearing that no other `case`, length or `take` shares."""
-        if not 1 <= seconds <= MAX_CAPTURE_S:
-            raise F2SealError(f"a simulated capture lasts 1 to {MAX_CAPTURE_S:.0f} s.")
+        _require_length(seconds)
         rng = np.random.default_rng(
             [self.person, take, list(Case).index(case), round(seconds * 10)]
         )
@@ -103,6 +102,11 @@ class Subject:
         self, folder: Path, *, seconds: float, takes: int, progress: Progress = unreported
     ) -> None:
         """The layout that `evaluate` reads: a folder for enrolment, and one for each case."""
+        _require_length(seconds)
+        if any(folder.glob("*")):
+            raise F2SealError(
+                f"{folder} is not empty. Simulated captures need a folder of their own."
+            )
         (folder / ENROLMENT_FOLDER).mkdir(parents=True)
         (folder / self.MARKER).write_text(
             f"No microphone made these: simulated person {self.person}.\n"
@@ -114,3 +118,8 @@ class Subject:
             for take in range(takes):
                 progress("Simulating", index * takes + take, len(self.cases) * takes)
                 self.write_capture(folder / case / f"{take + 1}.wav", case, seconds, take)
+
+
+def _require_length(seconds: float) -> None:
+    if not 1 <= seconds <= MAX_CAPTURE_S:
+        raise F2SealError(f"a simulated capture lasts 1 to {MAX_CAPTURE_S:.0f} s.")
