@@ -19,7 +19,7 @@ from f2seal_models.evaluation.staging import Scene, Stage, Twist
 from f2seal_models.evaluation.trials import Trial, examine
 from f2seal_models.simulator.speech import RATE_HZ, blocks_of
 
-PEOPLE = {"grid": range(2000, 2012), "ravdess": range(2000, 2036)}  # no choice was made on these
+PEOPLE = {"grid": range(2000, 2012), "ravdess": range(2000, 2036)}  # nothing was tuned on these
 WEARINGS = (4, 8)
 HONEST, LONG = Scene(Case.HONEST), Scene(Case.HONEST, 15)
 ATTACKS = [Scene(case) for case in Case if case is not Case.HONEST]

@@ -6,12 +6,7 @@ import torch
 
 from f2seal import F2SealError, Probe
 from f2seal_models import Case, Wearing, enroll
-from f2seal_models.compact import engine
 from f2seal_models.compact.calibration import Clip, choose_cues
-from f2seal_models.compact.expression import Expressions
-from f2seal_models.compact.face import Face
-from f2seal_models.compact.material import Material
-from f2seal_models.compact.reader.weights import pretrained
 from f2seal_models.rates import held_out_status
 from f2seal_models.simulator.speech import RATE_HZ, blocks_of
 
@@ -78,13 +73,3 @@ def test_a_minute_of_weak_evidence_passes_only_where_the_face_is_distinct(own, r
     minute = clip(Case.HONEST, 4, ratio, steps=300)
     rows = (each.numpy() for each in (minute.speech, minute.clarity, minute.cues))
     assert held_out_status(cues, *rows) == status
-
-
-def test_each_held_out_test_discounts_the_expressions_of_its_other_wearings_alone(subject):
-    materials = [Material.of(wearing(subject, 12, take).blocks) for take in range(3)]
-    face = Face(pretrained(), materials)
-    folds = engine._folds(materials, face)
-    engine._learn_expressions(face, folds, materials)
-    seen = [fold.face.departures(*fold.held_out) for fold in folds]
-    for learner, taught in ((face, seen), (folds[0].face, seen[1:])):
-        torch.testing.assert_close(learner.expressions.discount, Expressions.learn(taught).discount)

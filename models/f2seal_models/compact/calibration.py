@@ -108,7 +108,7 @@ def choose_cues(clips: Sequence[Clip]) -> tuple[Cue, ...]:
         switch_cost=14.0,
         dip_cost=2.2,
         dip_level=-2.0,
-        weight=15.0,  # the surer cue: speech that fails it ranks below any doubt about the face
+        weight=3.0,  # the surer cue: speech that fails it ranks below any doubt about the face
     )
     # No other face is at hand, so this cue rests on being a log-likelihood ratio. If the wearer's
     # own ratios are low, other faces' lie close to them, however long they talk. Such a wearer is

@@ -16,8 +16,7 @@ from f2seal.speaker.features import Features
 from f2seal.speaker.model import SpeakerModel
 from f2seal_models.compact import calibration
 from f2seal_models.compact.examples import Examples
-from f2seal_models.compact.expression import Expressions
-from f2seal_models.compact.face import MOST_WEARINGS, Face
+from f2seal_models.compact.face import Face
 from f2seal_models.compact.layout import SLOTS_PER_S
 from f2seal_models.compact.material import EchoSize, Material
 from f2seal_models.compact.pair import Pair, train_pair
@@ -62,7 +61,6 @@ def train(
     with repeatable(threads=1):
         face = Face(pretrained(), materials)
         folds = _folds(materials, face)
-        _learn_expressions(face, folds, materials)
         _train_pairs(folds, size, progress)
         progress("Testing on held-out wearings", 0, None)
         with torch.no_grad():
@@ -77,15 +75,6 @@ def _folds(materials: Sequence[Material], face: Face) -> list[Fold]:
         known.read_like(face, [material.sight for material in taught])
         folds.append(Fold(Pair(), known, taught, list(materials[fold::count])))
     return folds
-
-
-def _learn_expressions(face: Face, folds: Sequence[Fold], materials: Sequence[Material]) -> None:
-    """Each fold's face learns them too, from its own wearings, or it would test another model."""
-    unknowing = [folds[index % len(folds)].face for index in range(len(materials))]
-    latest = [*zip(unknowing, materials, strict=True)][-MOST_WEARINGS:]
-    seen = [(by, by.departures(material)) for by, material in latest]
-    for learner in (face, *(fold.face for fold in folds)):
-        learner.expressions = Expressions.learn([d for by, d in seen if by is not learner])
 
 
 def _train_pairs(folds: Sequence[Fold], size: EchoSize, progress: Progress) -> None:

@@ -9,7 +9,6 @@ from torch import Tensor, nn
 
 from f2seal.speaker.findings import STEPS_PER_BLOCK
 from f2seal.speaker.model import NETWORK_CONTEXT_BLOCKS
-from f2seal_models.compact.expression import Expressions
 from f2seal_models.compact.guide import fit_guide, guides, loudness_swings
 from f2seal_models.compact.layout import STEP_SLOTS
 from f2seal_models.compact.material import Material
@@ -47,8 +46,6 @@ class Face(nn.Module):
         self.reader, self.frame, self.guide = reader, torch.eye(MOVEMENTS), fit_guide(heard, swing)
         guided = swing.with_guides(guides(heard, self.guide))
         self.memory, places = reader.meet(reader.seconds(sight, swing), guided, members)
-        self.centre = places.mean(dim=1)
-        self.expressions: Expressions | None = None
         panels = _panels(len(wearings))
         self.expected = reader.comparator.expectations(places.expand(len(panels), -1, -1), panels)
 
@@ -73,18 +70,11 @@ class Face(nn.Module):
         The wearer's seconds would outweigh a few of another face in a long window, so a brief one
         sets a ceiling. That is low only where the brief window speaks against the wearer.
         """
-        places = self._places(sight, recalled, mel).reshape(1, -1, WIDTH)
-        if self.expressions:
-            places = self.centre + self.expressions.left_out_of(places - self.centre)
-        by_panel = self.reader.comparator(places, self.expected)
+        guided = Swing.of(sight).with_guides(guides(loudness_swings(mel), self.guide))
+        places = self.reader.places(recalled, guided, _long_and_brief_windows)
+        by_panel = self.reader.comparator(places.reshape(1, -1, WIDTH), self.expected)
         both = by_panel.mean(dim=0).reshape(2, -1, 1)
         return torch.minimum(both[:1], (2 * both[1:] + 2).clamp(min=LOWEST_CEILING))
-
-    def departures(self, wearing: Material) -> Tensor:
-        """Of its long windows of talk, from the enrolled wearings: (windows, WIDTH)."""
-        sight = wearing.sight
-        places = self._places(sight, self.recall(sight), wearing.mel)[0]
-        return places[_talking(wearing.speech.reshape(len(places), -1).mean(dim=1))] - self.centre
 
     def read_like(self, other: "Face", sights: Sequence[Sight]) -> None:
         """Mixes the lips' movements as `other` does: pretraining leaves the mixture free."""
@@ -92,20 +82,11 @@ class Face(nn.Module):
         pull = FRAME_RIDGE * ours.shape[1] * torch.eye(MOVEMENTS)
         self.frame = torch.linalg.solve(ours @ ours.T + pull, ours @ theirs.T + pull).T @ self.frame
 
-    def _places(self, sight: Sight, recalled: Seconds, mel: Tensor) -> Tensor:
-        guided = Swing.of(sight).with_guides(guides(loudness_swings(mel), self.guide))
-        places: Tensor = self.reader.places(recalled, guided, _long_and_brief_windows)
-        return places
-
-
-def _talking(spoken: Tensor) -> Tensor:
-    """The indices of the seconds with enough speech, or failing that the most."""
-    return (spoken >= min(TALK_SHARE, float(spoken.max()))).nonzero()[:, 0]
-
 
 def _talk_in(wearing: Material, most: int) -> list[Tensor]:
     """Of some of its seconds: how much each adds, the `loudness_swings`, and the `Sight`."""
-    talking = _talking(overlap.by_second(wearing.speech, STEP_SLOTS).mean(dim=(0, 2, 3)))
+    spoken = overlap.by_second(wearing.speech, STEP_SLOTS).mean(dim=(0, 2, 3))
+    talking = (spoken >= min(TALK_SHARE, float(spoken.max()))).nonzero()[:, 0]
     chosen = talking[torch.linspace(0, len(talking) - 1, min(most, len(talking))).round().long()]
     weights = torch.full((1, len(chosen)), min(len(talking) / STEPS_PER_BLOCK / len(chosen), 1))
     return [weights, *(rows[:, chosen] for rows in (loudness_swings(wearing.mel), *wearing.sight))]
