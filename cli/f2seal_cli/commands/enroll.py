@@ -126,8 +126,8 @@ def command(
     except f2seal.F2SealError as error:
         more = len(wearings.unused) + 2
         raise f2seal.F2SealError(
-            f"{error} The rounds are kept: the same command with --rounds {more} adds two, and "
-            "with --afresh starts again."
+            f"{error} The rounds are kept. To add two, repeat this command with --rounds {more} "
+            "and without --afresh, which starts again."
         ) from error
     wearings.mark_enrolled()
     print_row("Kept", f"The wearings, to add to later, in {inert(wearings.folder)}")
