@@ -13,6 +13,7 @@ import numpy as np
 from f2seal import F2SealError, Probe, Progress, SpeakerModel
 from f2seal.capture import open_capture
 from f2seal.echo.band import Band, Samples, carries
+from f2seal.echo.cir import COLOUR_BANDS
 from f2seal.probe import PHONE_PROBE
 from f2seal.progress import unreported
 from f2seal.speaker.features import Features, capture_features
@@ -22,6 +23,7 @@ from f2seal.speaker.scores import spoken_share
 
 MIN_PROBE_SHARE = 0.8
 MIN_SNR_DB = 15.0
+EMPTY_COLOUR = -3.55  # 21 dB below the band's mean; a face's own notch is shallower
 HEADSET_PROBE = Probe()
 
 
@@ -127,6 +129,12 @@ class Wearing:
             )
         elif np.median(self._snr_db_in_speech()) < MIN_SNR_DB:
             yield f"the probe is too faint. {engine.to_strengthen}"
+        elif engine.front_end == "taps" and np.median(self._lowest_colour()) < EMPTY_COLOUR:
+            # A sweep that starts higher is still found, but other faces then pass more easily.
+            yield (
+                "the start of the probe's sweep is missing. If it was played with --start-khz 16, "
+                "give that here too."
+            )
 
     def lack_of_probe(self) -> str | None:
         if not any(block.evidence.lock.stretches for block in self.blocks):
@@ -141,6 +149,11 @@ class Wearing:
 
     def _snr_db_in_speech(self) -> Signal:
         return np.concatenate([b.inputs["snr_db"][b.inputs["speech"] > 0] for b in self.blocks])
+
+    def _lowest_colour(self) -> Signal:
+        lowest = np.s_[0, ::COLOUR_BANDS]
+        inputs = (block.inputs for block in self.blocks)
+        return np.concatenate([i["colour"][lowest][i["snr_db"][lowest] > 0] for i in inputs])
 
     def digest(self) -> bytes:
         return hashlib.sha256(b"".join(b.evidence.codes.tobytes() for b in self.blocks)).digest()

@@ -1,5 +1,7 @@
 """Enrolment refuses what it cannot learn from, and says what to record."""
 
+from dataclasses import replace
+
 import pytest
 import soundfile
 import torch
@@ -41,6 +43,15 @@ def test_a_recording_without_the_probe_is_refused_by_name(subject, tmp_path, rat
     soundfile.write(tmp_path / "plain.wav", subject.taught[0].samples, rate)
     with pytest.raises(F2SealError, match=rf"plain\.wav: .*{message}"):
         enroll([tmp_path / "plain.wav"], wearer="Ada")
+
+
+def test_a_probe_that_starts_higher_than_was_said_is_refused(subject):
+    higher = Probe(start_hz=16_000.0)
+    subject = replace(subject, wearer=replace(subject.wearer, probe=higher))
+    with pytest.raises(F2SealError, match=r"0\.wav: .*--start-khz 16"):
+        enroll([wearing(subject, 10)], wearer="Ada")
+    blocks = blocks_of(subject.capture(Case.HONEST, 10))
+    assert not [*Wearing.of("", blocks, RATE_HZ, higher).faults()]
 
 
 def test_a_file_that_is_not_audio_is_refused_by_name(tmp_path):
