@@ -27,7 +27,7 @@ from f2seal_models.simulator.speech import (
     step_power,
     talk,
 )
-from f2seal_models.simulator.subject import WEARINGS, Subject
+from f2seal_models.simulator.subject import Subject, enough_to_enrol
 
 BACKGROUND_BELOW_DB = 10.0
 FAINTER_DB = 10.0
@@ -97,9 +97,8 @@ class Stage:
     def twisted(self, twist: Twist) -> Subject:
         subject, usual = self.subject, self.subject.wearer.conditions
         if twist is Twist.SHORT_ENROLMENT:
-            ends_s = np.cumsum([u.duration_s + np.mean(PAUSE_S) for u in subject.taught])
-            kept = max(int(np.sum(ends_s <= SHORT_ENROLMENT_S)), WEARINGS)
-            return replace(subject, taught=subject.taught[:kept])
+            taught = enough_to_enrol(subject.taught, SHORT_ENROLMENT_S, pause_s=sum(PAUSE_S) / 2)
+            return replace(subject, taught=taught)
         conditions = usual
         if twist is Twist.FAINT_PROBE:
             conditions = replace(

@@ -53,8 +53,7 @@ class Subject:
             utterances[i] for i in np.random.default_rng(person).permutation(len(utterances))
         ]
         kept = round(len(shuffled) * TEST_SHARE)
-        longest_s = np.cumsum([u.duration_s + PAUSE_S[1] for u in shuffled[kept:]])
-        taught = shuffled[kept:][: max(int(np.sum(longest_s <= MAX_ENROLMENT_S)), WEARINGS)]
+        taught = enough_to_enrol(shuffled[kept:], MAX_ENROLMENT_S, pause_s=PAUSE_S[1])
         return cls(person, Wearer.draw(person, conditions), taught, shuffled[:kept], others)
 
     @classmethod
@@ -118,6 +117,14 @@ class Subject:
             for take in range(takes):
                 progress("Simulating", index * takes + take, len(self.cases) * takes)
                 self.write_capture(folder / case / f"{take + 1}.wav", case, seconds, take)
+
+
+def enough_to_enrol(
+    utterances: Sequence[Speech], seconds: float, *, pause_s: float
+) -> Sequence[Speech]:
+    """The first ones, as many as fit in `seconds`, but at least one for each wearing."""
+    ends_s = np.cumsum([u.duration_s + pause_s for u in utterances])
+    return utterances[: max(int(np.sum(ends_s <= seconds)), WEARINGS)]
 
 
 def _require_length(seconds: float) -> None:
